@@ -1,0 +1,53 @@
+import { CommanderError } from "commander";
+import { note } from "./output/print.ts";
+
+export const EXIT = { failed: 1, badInput: 2, refused: 3 } as const;
+export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];
+
+/** Ends a command. The message says what happened and what to do. */
+export class Failure extends Error {
+  readonly status: ExitStatus;
+
+  constructor(status: ExitStatus, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+interface ApiError {
+  data?: { code?: string; blockers?: { kind: string; detail: string }[] | null; retryAfterSeconds?: number | null };
+}
+
+const STATUS_OF_CODE = new Map<string | undefined, ExitStatus>([
+  ["BAD_REQUEST", EXIT.badInput],
+  ["NOT_FOUND", EXIT.badInput],
+  ["PAYLOAD_TOO_LARGE", EXIT.badInput],
+  ["CONFLICT", EXIT.refused],
+  ["TOO_MANY_REQUESTS", EXIT.refused],
+]);
+
+/** Any error as the words and the exit status that a person gets. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof Error)) return new Failure(EXIT.failed, String(error));
+  if (error.cause instanceof Failure) return error.cause;
+  if (error.name === "ManifestError") return new Failure(EXIT.badInput, error.message);
+
+  const { code, blockers, retryAfterSeconds } = (error as ApiError).data ?? {};
+  const lines = [error.message, ...(blockers ?? []).map(({ kind, detail }) => `  ${kind}: ${detail}`)];
+  if (retryAfterSeconds) lines.push(`Try again in ${retryAfterSeconds} s.`);
+  return new Failure(STATUS_OF_CODE.get(code) ?? EXIT.failed, lines.join("\n"));
+}
+
+/** Prints the error and sets the exit status. A command that goes on after one keeps the status of the first. */
+export function reportFailure(error: unknown): void {
+  if (error instanceof CommanderError) {
+    // Commander has printed the help, the version or its complaint already.
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
+    return;
+  }
+  const failure = asFailure(error);
+  note(`error: ${failure.message}`);
+  if (process.env.TORPOR_DEBUG && error instanceof Error) note(error.stack ?? "");
+  process.exitCode ||= failure.status;
+}

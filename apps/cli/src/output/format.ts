@@ -1,0 +1,17 @@
+import prettyBytes from "pretty-bytes";
+import prettyMs from "pretty-ms";
+
+export const formatBytes = (bytes: number): string => prettyBytes(bytes, { binary: true, maximumFractionDigits: 1 });
+
+export const formatDuration = (ms: number): string =>
+  prettyMs(Math.max(0, ms), { unitCount: 2, secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
+
+/** How long ago an ISO time was, or how far ahead it is, in its largest unit: `3m`. */
+export const formatDistance = (time: string): string =>
+  prettyMs(Math.max(1000, Math.abs(Date.now() - Date.parse(time))), { compact: true });
+
+/** `3m ago` or `in 2h`. */
+export const formatRelative = (time: string): string =>
+  Date.parse(time) > Date.now() ? `in ${formatDistance(time)}` : `${formatDistance(time)} ago`;
+
+export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;

@@ -1,0 +1,35 @@
+import { MAX_PAYLOAD_BYTES } from "@torpor/core/limits";
+import { EXIT, Failure } from "./failure.ts";
+
+/** The payload of `[TEXT] [--payload JSON]`. Either may be `-` for stdin, since an argument can't pass 128 KiB. */
+export async function readPayload(text: string | undefined, json: string | undefined): Promise<unknown> {
+  if (text === "-" && json === "-") throw new Failure(EXIT.badInput, "Only one of TEXT and --payload can be stdin.");
+  const payload = json === undefined ? {} : parseJson(json === "-" ? await readStdin() : json);
+  if (text === undefined) return payload;
+  if (typeof payload !== "object" || payload === null || Array.isArray(payload)) {
+    throw new Failure(EXIT.badInput, "TEXT becomes payload.text, so --payload must be a JSON object.");
+  }
+  return { ...payload, text: text === "-" ? await readStdin() : text };
+}
+
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    const cause = (error as SyntaxError).message;
+    throw new Failure(EXIT.badInput, `--payload is not valid JSON: ${cause}. Write it like '{"task":"42"}'.`);
+  }
+}
+
+async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    if (bytes > MAX_PAYLOAD_BYTES) {
+      throw new Failure(EXIT.badInput, "The payload is over the limit of 1 MiB. Put it in a file and send its path.");
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
