@@ -1,0 +1,32 @@
+import { sql } from "drizzle-orm";
+import { bigserial, boolean, index, integer, pgTable, text } from "drizzle-orm/pg-core";
+import { document, moment, prose } from "../columns.ts";
+
+export const events = pgTable(
+  "events",
+  {
+    id: bigserial("id", { mode: "number" }).primaryKey(),
+    at: moment("at").notNull(),
+    type: text("type").notNull(),
+    critical: boolean("critical").notNull().default(false),
+    actor: prose("actor").notNull(),
+    agent: text("agent"),
+    address: text("address"),
+    host: text("host"),
+    generation: integer("generation"),
+    summary: prose("summary").notNull(),
+    data: document("data").$type<Record<string, unknown>>().notNull().default({}),
+    /** Notifiers have yet to see it. Ids commit out of order, so a cursor over them would skip some. */
+    unannounced: boolean("unannounced").notNull().default(false),
+  },
+  (table) => [
+    index("events_address").on(table.address, table.id),
+    index("events_agent").on(table.agent, table.id),
+    index("events_host").on(table.host, table.id),
+    index("events_type").on(table.type, table.id),
+    index("events_critical").on(table.id).where(sql`critical`),
+    index("events_unannounced").on(table.id).where(sql`unannounced`),
+  ],
+);
+
+export type EventRow = typeof events.$inferSelect;
