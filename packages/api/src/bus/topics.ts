@@ -1,0 +1,39 @@
+import type { Signal } from "@torpor/core/link/frames";
+import { type Topic, topic } from "./bus.ts";
+
+/** The lists that a dashboard fetches again when told to. */
+export type List =
+  | "agents"
+  | "hosts"
+  | "messages"
+  | "approvals"
+  | "leases"
+  | "receipts"
+  | "events"
+  | "tokens"
+  | "schedules"
+  | "proofs"
+  | "rollouts";
+
+export interface Change {
+  /** Instances that look different now, or are new, or are gone. */
+  addresses?: string[];
+  /** The same for every instance of these agents, or on these hosts. */
+  agents?: string[];
+  hosts?: string[];
+  /** `events` also wakes whoever follows the event log. */
+  lists?: List[];
+}
+
+/** Something that people can see was committed. */
+export const changed: Topic<Change> = topic("changed");
+
+/** The hashes of tokens of any kind that have ended. Their sockets close and their cache entries go. */
+export const tokensEnded: Topic<string[]> = topic("tokens-ended");
+
+/** The hash of a run's token was stored. A request that arrived before it is waiting for this. */
+export const runTokenStored = (hash: string): Topic<null> => topic(`run-token:${hash}`);
+
+/** Live text of an instance's turn. */
+export const progressOf = (address: string): Topic<Pick<Extract<Signal, { type: "progress" }>, "messageId" | "text">> =>
+  topic(`progress:${address}`);

@@ -1,0 +1,33 @@
+import { TRPCError } from "@trpc/server";
+import { DrizzleQueryError } from "drizzle-orm";
+import { ZodError } from "zod";
+import { ApiError, badRequest, unavailable } from "./errors.ts";
+
+/** Puts any error in words for the caller. A failed query's own message is never used: it quotes the parameters. */
+export function explainError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  if (error instanceof ZodError) return badRequest(error.issues.slice(0, 5).map(describeIssue).join("; "));
+  if (error instanceof DrizzleQueryError) return explainDatabaseError(error.cause);
+  if (error instanceof TRPCError) {
+    const wraps = error.cause instanceof ZodError || (error.code === "INTERNAL_SERVER_ERROR" && error.cause);
+    return wraps ? explainError(error.cause) : new ApiError(error.code, error.message);
+  }
+  // A transaction's `begin` and `commit` fail with the driver's own error.
+  if (error instanceof Error && ("severity" in error || "address" in error)) return explainDatabaseError(error);
+  return new ApiError("INTERNAL_SERVER_ERROR", error instanceof Error ? error.message : String(error));
+}
+
+function describeIssue({ path, message }: ZodError["issues"][number]): string {
+  return path.length === 0 ? message : `${path.join(".")}: ${message}`;
+}
+
+function explainDatabaseError(error: (Error & { code?: string }) | undefined): ApiError {
+  const { code = "", message = "no reason given" } = error ?? {};
+  // The classes are Postgres's: 22 is bad data, 53 a lack of resources, 57 a shutdown, 58 an I/O error.
+  if (code.startsWith("22")) return badRequest(`The database can't hold this value: ${message}.`);
+  if (code === "53100") return unavailable("The database's disk is full, so nothing was saved. Free some space.");
+  if (/^(08|5[378]|E[A-Z]+$|CONNECT)/.test(code)) {
+    return unavailable(`The database is unavailable (${message || code}). Try again shortly.`);
+  }
+  return new ApiError("INTERNAL_SERVER_ERROR", `The database refused a query: ${message}`);
+}
