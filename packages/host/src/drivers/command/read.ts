@@ -1,0 +1,132 @@
+import type { DriverReport } from "@torpor/core/lifecycle/driver";
+import type { Translation } from "../driver.ts";
+import type { CommandState } from "./state.ts";
+
+type Frame = Record<string, unknown>;
+type Step = Translation<CommandState>;
+
+const LOGGED_CHARS = 500;
+
+export function read(state: CommandState, line: string): Step {
+  if (state.phase === "refused" || line.trim() === "") return { state };
+  const frame = parse(line);
+  const step = frame ? translate(state, frame) : "it is not a JSON object";
+  if (typeof step !== "string") return step;
+  return { state, log: `dropped a line of stdout, because ${step}: ${line.slice(0, LOGGED_CHARS)}` };
+}
+
+function parse(line: string): Frame | null {
+  // A throw costs far more than this look, and an agent may print a great deal of stray text.
+  if (!line.trimStart().startsWith("{")) return null;
+  try {
+    return JSON.parse(line);
+  } catch {
+    return null;
+  }
+}
+
+/** The step that a frame makes, or why it makes none. */
+function translate(state: CommandState, frame: Frame): Step | string {
+  switch (frame.kind ?? impliedKind(state, frame)) {
+    case "ready":
+      return ready(state, frame);
+    case "response":
+      return response(state, frame);
+    case "quiescent":
+    case "busy":
+      return proof(state, frame);
+    case "job":
+      return job(state, frame);
+    case "approval":
+      return approval(state, frame);
+    case "session":
+      return session(state, frame);
+    case "progress":
+      return { state, progress: text(frame.text) ?? "" };
+    default:
+      return "it is no frame of the protocol";
+  }
+}
+
+function impliedKind(state: CommandState, frame: Frame): string | null {
+  if (state.phase === "greeting") return "ok" in frame ? "ready" : null;
+  return ["output", "error", "ok", "exit_code", "id"].some((field) => field in frame) ? "response" : null;
+}
+
+function ready(state: CommandState, frame: Frame): Step | string {
+  if (state.phase !== "greeting") return "the agent is ready already";
+  if (frame.ok === false) {
+    const error = text(frame.error) ?? "the agent said that it is not ready, and gave no reason";
+    return { state: { ...state, phase: "refused" }, reports: [{ type: "startFailed", error }] };
+  }
+  const quiesces = Array.isArray(frame.features) && frame.features.includes("quiesce");
+  return { state: { ...state, phase: "ready", quiesces }, reports: [{ type: "ready" }] };
+}
+
+function response(state: CommandState, frame: Frame): Step | string {
+  const seq = state.request;
+  if (seq === null || state.phase !== "ready") return "no request is in flight";
+  if ((text(frame.id) ?? `${seq}`) !== `${seq}`) return `the request in flight has the id "${seq}"`;
+  const code = text(frame.exit_code) ?? "0";
+  const output = text(frame.output) ?? text(frame.error);
+  const failed = frame.ok === false || code !== "0";
+  const unexplained = code === "0" ? "the agent answered ok:false" : `the agent answered with exit code ${code}`;
+  const error = failed ? text(frame.error) || output || unexplained : null;
+  return {
+    state: { ...state, request: null },
+    reports: [{ type: "answered", seq, status: failed ? "failed" : "answered", output, error }],
+  };
+}
+
+function proof(state: CommandState, frame: Frame): Step | string {
+  const { fence } = state;
+  if (fence === null || text(frame.fence) !== `${fence}`) return "it names no open fence";
+  let report: DriverReport = { type: "quiescent", fence };
+  if (frame.kind === "busy") {
+    const kind = state.jobs.length > 0 ? "job" : "unknown";
+    report = { type: "busy", fence, kind, detail: text(frame.reason) ?? "the agent says that it is busy" };
+  } else if (frame.ok === false) {
+    report = { type: "flushFailed", fence, error: text(frame.error) ?? "the agent could not flush" };
+  }
+  return { state, reports: [report] };
+}
+
+function job(state: CommandState, frame: Frame): Step | string {
+  const id = text(frame.job);
+  if (id === null) return 'it has no "job"';
+  if (frame.state !== "started" && frame.state !== "finished") return 'its "state" is not "started" or "finished"';
+  const jobs = state.jobs.filter((other) => other.id !== id);
+  if (frame.state === "started") jobs.push({ id, label: text(frame.label) ?? id });
+  return { state: { ...state, jobs }, reports: [{ type: "jobs", jobs }] };
+}
+
+function approval(state: CommandState, frame: Frame): Step | string {
+  const key = text(frame.approval);
+  if (key === null) return 'it has no "approval"';
+  const options = Array.isArray(frame.options) ? frame.options.flatMap((option) => text(option) ?? []) : [];
+  const question = {
+    key,
+    kind: options.length > 0 ? ("question" as const) : ("permission" as const),
+    title: text(frame.title) ?? key,
+    detail: text(frame.detail),
+    options,
+    coldSafe: frame.cold_safe === true,
+  };
+  return { state, reports: [{ type: "asked", question }] };
+}
+
+function session(state: CommandState, frame: Frame): Step | string {
+  const id = text(frame.session);
+  if (!id) return 'it has no "session"';
+  if (state.resuming !== null && state.resuming !== id) {
+    const error = `the agent was handed session ${state.resuming}, but started session ${id} instead`;
+    return { state: { ...state, phase: "refused" }, reports: [{ type: "resumeFailed", error }] };
+  }
+  return { state: { ...state, resuming: null }, reports: [{ type: "session", id, memo: null }] };
+}
+
+/** A field as text. Agents write ids as numbers and answers as objects, and neither is worth refusing. */
+function text(value: unknown): string | null {
+  if (value === undefined || value === null) return null;
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
