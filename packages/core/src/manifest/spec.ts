@@ -22,6 +22,24 @@ export interface Gateway {
   perMinute: number | null;
 }
 
+export type Timing = { type: "cron"; expression: string; timezone: string } | { type: "interval"; everyMs: number };
+
+export interface Schedule {
+  id: string;
+  timing: Timing;
+  /** It runs only when a person asks (dotagent's `monitor = false`). */
+  manual: boolean;
+  args: string[];
+  /** Becomes `payload.text`: a harness's prompt. */
+  text: string | null;
+  /** The value of the key field, which picks the instance. */
+  key: string | null;
+  maxRetries: number;
+  /** The wait before each retry. The last one repeats. */
+  backoffMs: number[];
+  staleAfterMs: number;
+}
+
 /** A manifest with every default filled in. Paths that start with `~` are expanded by the host. */
 export interface AgentSpec {
   name: string;
@@ -45,6 +63,11 @@ export interface AgentSpec {
   policy: Policy;
   gateway: Gateway;
   placement: { host: string | null; labels: Record<string, string> };
+  schedules: Schedule[];
+  /** A spec goes to hosts and viewers, so destinations and credentials stay behind in the manifest's text. */
+  notifiers: { driver: string; events: string[] }[];
+  /** The variables that its notifiers name, which no agent may inherit. */
+  secrets: string[];
   /** Set on the copy that `prove` makes: it works in a throw-away folder, which goes when the instance does. */
   scratch: boolean;
 }

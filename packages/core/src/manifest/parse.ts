@@ -1,0 +1,94 @@
+import { type Document, readDocument } from "./document.ts";
+import { locate, ManifestError } from "./error.ts";
+import { isSupported, type Notifier, notifierWarnings } from "./notifiers.ts";
+import { isRooted, resolveSpec } from "./resolve.ts";
+import { scheduleObjections } from "./schedules.ts";
+import { type Manifest, manifestSchema } from "./schema.ts";
+import type { AgentSpec } from "./spec.ts";
+import { located, type Objection, validate } from "./validate.ts";
+
+export { ManifestError };
+
+export interface ManifestFile {
+  /** Absolute. Its folder is the agent's home. */
+  path: string;
+  source: string;
+  /** For schedules that name none. */
+  timezone: string;
+}
+
+/** Turns the text of an `agent.toml` into a spec, or throws a `ManifestError`. */
+export function parseManifest({ path, source, timezone }: ManifestFile): { spec: AgentSpec; warnings: string[] } {
+  const document = readDocument(path, source);
+  const refuse = (objections: Objection[]): void => {
+    if (objections.length > 0) throw new ManifestError(path, located(document, objections));
+  };
+  refuse([...unusable(path, document)]);
+  const manifest = validate(path, document, manifestSchema);
+  const spec = resolveSpec(manifest, path.slice(0, path.lastIndexOf("/")) || "/", timezone);
+  refuse([...contradictions(manifest, spec), ...scheduleObjections(spec.schedules, spec.key !== null)]);
+  const doubts = [...ignoredParts(manifest), ...notifierWarnings(manifest.notifiers)];
+  return { spec, warnings: located(document, doubts).map((warning) => locate(path, warning)) };
+}
+
+/** The notifiers of a manifest that was applied, with the destinations and credentials that its spec leaves out. */
+export function parseNotifiers({ path, source }: Omit<ManifestFile, "timezone">): Notifier[] {
+  return (validate(path, readDocument(path, source), manifestSchema).notifiers ?? []).filter(isSupported);
+}
+
+function* unusable(path: string, { data, values }: Document): Generator<Objection> {
+  if (!path.startsWith("/")) yield { path: [], message: "A manifest's path must be absolute." };
+  if (Object.keys(data).length === 0) {
+    yield {
+      path: [],
+      message: "The manifest is empty. It needs [agent] with a name, and [run] with a command or driver.",
+    };
+  }
+  if ("preflight" in data) {
+    const message =
+      "[[preflight]] is not supported, and ignoring a gate would be unsafe. Move the check to the start of the command.";
+    yield { path: ["preflight"], message };
+  }
+  const assistant = values.find(({ path }) => path[0] === "assistant" || path.join(".") === "run.protocol");
+  if (assistant) {
+    const message = `dotagent's [assistant] and run.protocol are not supported. Use a harness, such as driver = "claude-code".`;
+    yield { path: assistant.path, message };
+  }
+}
+
+function* contradictions({ lifecycle = {} }: Manifest, spec: AgentSpec): Generator<Objection> {
+  const oneshot = spec.policy.residency === "oneshot";
+  if (spec.command === "") {
+    const why = spec.driver === "acp" ? "the program that speaks ACP" : "the program to run, or set run.driver";
+    yield { path: ["run"], message: `run.command is missing. Name ${why}.` };
+  }
+  if (lifecycle.mode && oneshot !== (lifecycle.mode === "oneshot")) {
+    yield { path: ["lifecycle", "mode"], message: "lifecycle.mode contradicts lifecycle.residency. Remove mode." };
+  }
+  if (oneshot && spec.driver !== "command") {
+    const message = `The ${spec.driver} driver holds a conversation, so it can't be oneshot. Use residency = "on-demand", with continuity = "fresh" to start each run anew.`;
+    yield { path: ["lifecycle", lifecycle.residency ? "residency" : "mode"], message };
+  }
+  if (spec.workspace && (isRooted(spec.workingDir) || spec.workingDir.split("/").includes(".."))) {
+    const message = "With a [workspace], run.working_dir must be a relative path inside the worktree.";
+    yield { path: ["run", "working_dir"], message };
+  }
+}
+
+function* ignoredParts(manifest: Manifest): Generator<Objection> {
+  if (manifest.security) {
+    yield { path: ["security"], message: "[security] is ignored: Torpor doesn't confine what an agent does." };
+  }
+  for (const hook of ["on_success", "on_failure"] as const) {
+    if (manifest[hook]?.length) {
+      yield {
+        path: [hook],
+        message: `[[${hook}]] is ignored: Torpor runs no plugins. A webhook notifier can stand in.`,
+      };
+    }
+  }
+  for (const [index, schedule] of (manifest.schedules ?? []).entries()) {
+    if (schedule.on_battery === undefined) continue;
+    yield { path: ["schedules", index, "on_battery"], message: "on_battery is ignored: schedules run on battery too." };
+  }
+}
