@@ -7,3 +7,20 @@ import type { PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
  * transaction, a query on anything but that transaction waits for ever.
  */
 export type Database = PgDatabase<PostgresJsQueryResultHKT>;
+
+/** An open database, and what a server needs of it beside queries. */
+export interface Store {
+  db: Database;
+  /** The way to other servers. It is `null` for the embedded database, which only one process can open. */
+  peers: Peers | null;
+  close(): Promise<void>;
+}
+
+export interface Peers {
+  /** `onListening` is called at first and after every reconnect. */
+  listen(onNotice: (text: string) => void, onListening: () => void): Promise<void>;
+  /** Each text is under 8,000 bytes. They arrive together and in order, or not at all. */
+  notify(texts: string[]): Promise<void>;
+  /** Whether this server holds the one lock for periodic work, which it takes if it is free. */
+  lead(): Promise<boolean>;
+}

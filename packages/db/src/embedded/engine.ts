@@ -1,0 +1,50 @@
+import { setFlagsFromString } from "node:v8";
+import type { PGlite } from "@electric-sql/pglite";
+import { SETTINGS } from "../settings.ts";
+import { SyncedFiles } from "./synced-files.ts";
+
+const ENGINE_SETTINGS: Record<string, string> = {
+  ...SETTINGS,
+  fsync: "on",
+  // The other methods rely on calls that Emscripten drops.
+  wal_sync_method: "fsync",
+  shared_buffers: "8MB",
+  min_wal_size: "16MB",
+  max_wal_size: "64MB",
+  log_min_error_statement: "panic",
+};
+
+/** Starts Postgres inside this process, recovering from its log if it wasn't closed. */
+export async function startEngine(folder: string): Promise<PGlite> {
+  // Optimising the module costs some 200 MB, and makes our queries no faster.
+  setFlagsFromString("--liftoff-only");
+  const { PGlite } = await import("@electric-sql/pglite");
+  let complaint = "";
+  const engine = new PGlite({
+    fs: new SyncedFiles(folder),
+    startParams: [
+      ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
+      ...Object.entries(ENGINE_SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
+    ],
+    onStderr(line) {
+      complaint = /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1] ?? complaint;
+      return false;
+    },
+  });
+  const exitCode = process.exitCode;
+  try {
+    await engine.waitReady;
+    return engine;
+  } catch (error) {
+    await abandon(engine);
+    throw new Error(`Can't open the database in ${folder}: ${complaint || (error as Error).message}`);
+  } finally {
+    // Emscripten sets it whenever Postgres's main function returns.
+    process.exitCode = exitCode;
+  }
+}
+
+/** Lets go of a crashed engine's files. Closing it would run Postgres's shutdown over broken memory. */
+export async function abandon(engine: PGlite): Promise<void> {
+  await engine.fs?.closeFs().catch(() => {});
+}

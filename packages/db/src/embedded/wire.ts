@@ -1,0 +1,56 @@
+import { Duplex } from "node:stream";
+import type { PGlite } from "@electric-sql/pglite";
+
+/** The severity fields of an error that ends Postgres. No value can spell them, since text holds no NUL. */
+const LAST_WORDS = ["SPANIC\0VPANIC\0", "SFATAL\0VFATAL\0"].map((fields) => Buffer.from(fields));
+const TERMINATE = "X".charCodeAt(0);
+
+/**
+ * A socket to the engine, so that the same driver serves both kinds of database, with prepared statements.
+ * If Postgres crashes, as it does when its log can't be written, the socket closes as a server's would.
+ */
+export function wireTo(engine: PGlite, onCrash: () => void): Duplex {
+  let partial: Buffer = Buffer.alloc(0);
+
+  const wire = new Duplex({
+    read() {},
+    write(chunk: Buffer, _encoding, done) {
+      partial = partial.length > 0 ? Buffer.concat([partial, chunk]) : chunk;
+      const replies: Buffer[] = [];
+      let open = true;
+      // One message at a time, because PGlite swallows a crash and would go on to run the rest.
+      for (let size = sizeOfFirst(partial); open && size <= partial.length; size = sizeOfFirst(partial)) {
+        const reply = execute(engine, partial.subarray(0, size));
+        replies.push(reply);
+        const crashed = LAST_WORDS.some((words) => reply.includes(words));
+        if (crashed) onCrash();
+        open = !crashed && partial[0] !== TERMINATE;
+        partial = partial.subarray(size);
+      }
+      // Not at once: a loop of queries would otherwise keep every other socket waiting.
+      setImmediate(() => {
+        wire.push(Buffer.concat(replies));
+        if (open) done();
+        else wire.destroy();
+      });
+    },
+    final(done) {
+      done();
+      wire.destroy();
+    },
+  });
+  return wire;
+}
+
+/** A message is a type byte and a length that counts itself. The first of a connection has no type. */
+function sizeOfFirst(bytes: Buffer): number {
+  if (bytes.length < 5) return Infinity;
+  return bytes[0] === 0 ? bytes.readInt32BE(0) : 1 + bytes.readInt32BE(1);
+}
+
+function execute(engine: PGlite, message: Buffer): Buffer {
+  const parts: Buffer[] = [];
+  // It runs to the end before it returns. What it hands over is a view of the engine's memory.
+  void engine.execProtocolRawStream(message, { syncToFs: false, onRawData: (part) => parts.push(Buffer.from(part)) });
+  return Buffer.concat(parts);
+}
