@@ -11,11 +11,17 @@ export interface ModelRequest {
   tools: string[];
 }
 
+interface ToolUse {
+  call: string;
+  input: unknown;
+}
+
 export type ModelReply =
   | { say: string }
   /** Runs a command with whichever shell tool the harness has. */
   | { run: string; background?: boolean }
-  | { call: string; input: unknown }
+  | ToolUse
+  | { calls: ToolUse[] }
   | { refuse: number; message: string; type?: string; retryAfter?: number };
 
 /** Returning nothing leaves the request to the built-in script. */
@@ -95,12 +101,15 @@ function respond(reply: ModelReply, tools: string[]): FixtureResponse {
   if ("refuse" in reply) {
     return { error: { message: reply.message, type: reply.type }, status: reply.refuse, retryAfter: reply.retryAfter };
   }
-  const { call, input } = "run" in reply ? shellCall(reply.run, reply.background ?? false, tools) : reply;
-  const name = tools.find((tool) => tool.endsWith(call)) ?? call;
-  return { toolCalls: [{ name, arguments: JSON.stringify(input) }], usage };
+  const one = "run" in reply ? shellCall(reply.run, reply.background ?? false, tools) : reply;
+  const toolCalls = ("calls" in one ? one.calls : [one]).map(({ call, input }) => ({
+    name: tools.find((tool) => tool.endsWith(call)) ?? call,
+    arguments: JSON.stringify(input),
+  }));
+  return { toolCalls, usage };
 }
 
-function shellCall(command: string, background: boolean, tools: string[]): { call: string; input: unknown } {
+function shellCall(command: string, background: boolean, tools: string[]): ToolUse {
   if (tools.includes("Bash")) return { call: "Bash", input: { command, run_in_background: background } };
   if (tools.includes("exec_command")) {
     return { call: "exec_command", input: { cmd: command, login: false, yield_time_ms: background ? 250 : 30_000 } };
