@@ -1,0 +1,53 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Endpoint } from "@torpor/client/endpoint";
+import { createHttpClient } from "@torpor/client/http";
+import type { Client } from "@torpor/client/router";
+import type { WaitOptions } from "./declare.ts";
+import { EXIT, Failure, reportFailure } from "./failure.ts";
+import { torporHome } from "./home.ts";
+import { formatDuration } from "./output/format.ts";
+
+/** The server keeps to `--timeout` itself, and says what it was waiting for. This is for one that hangs. */
+const GRACE_MS = 2000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The API of the control plane that this shell is pointed at. */
+export function connect({ timeout }: WaitOptions = {}): Client {
+  const endpoint = findEndpoint();
+  if (timeout !== undefined && timeout + GRACE_MS <= LONGEST_TIMER_MS) {
+    setTimeout(() => {
+      reportFailure(new Failure(EXIT.failed, `No answer from ${endpoint.url} in ${formatDuration(timeout)}.`));
+      process.exit();
+    }, timeout + GRACE_MS).unref();
+  }
+  return createHttpClient(endpoint);
+}
+
+export function findEndpoint(): Endpoint {
+  const { TORPOR_URL: url, TORPOR_TOKEN: token } = process.env;
+  if (!token && isInsideRun()) {
+    throw new Failure(EXIT.failed, "Inside an agent's run only the run's token is used, and TORPOR_TOKEN is not set.");
+  }
+  // The home's token is for the home's server, and must not be shown to another.
+  if (url && !token) throw new Failure(EXIT.badInput, "TORPOR_URL is set, so TORPOR_TOKEN must be too.");
+  const endpoint = url && token ? { url, token } : homeEndpoint();
+  return { url: endpoint.url, token: token || endpoint.token, allowInsecure: allowsInsecure() };
+}
+
+export const isInsideRun = (): boolean => Boolean(process.env.TORPOR_RUN);
+
+export const allowsInsecure = (): boolean => process.env.TORPOR_ALLOW_INSECURE === "1";
+
+function homeEndpoint(): Endpoint {
+  const path = join(torporHome(), "connection.json");
+  try {
+    const { url, token } = JSON.parse(readFileSync(path, "utf8"));
+    if (typeof url !== "string" || typeof token !== "string") throw new Error("it has no url and token");
+    return { url, token };
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === "ENOENT" ? `No server has run in ${torporHome()}` : `Can't read ${path} (${message})`;
+    throw new Failure(EXIT.failed, `${cause}. Start one with: torpor up\nOr set TORPOR_URL and TORPOR_TOKEN.`);
+  }
+}
