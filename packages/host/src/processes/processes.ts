@@ -1,0 +1,163 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { SideProcess } from "@torpor/core/lifecycle/words";
+import type { Enclosure } from "@torpor/core/reap/enclosure";
+import { jobsOf } from "@torpor/core/reap/side";
+import { find, identityOf } from "@torpor/core/reap/table";
+import { findDelegatedCgroup, removeCgroup } from "../containment/cgroup.ts";
+import { type Contain, containIn, type Sidecar, spawnSidecar } from "../containment/contain.ts";
+import { markerOf, nameOf } from "../containment/marker.ts";
+import { Scanner } from "../containment/scanner.ts";
+import { labelOf, listSideProcesses, type Measured, measure, weigh } from "../sampling/measure.ts";
+import { type Reaped, type ReapRequest, reap } from "../teardown/reap.ts";
+import { type Stopped, type StopRequest, stopRun } from "../teardown/stop.ts";
+import { endOrphan, findEnclosures } from "../teardown/sweep.ts";
+import { type Containment, openSource, wantedContainment } from "./open-source.ts";
+import type { Source } from "./source.ts";
+
+/** Uses the best containment that the machine offers, unless one is asked for. */
+export async function openProcesses(
+  homeId: string,
+  wanted: Containment | null = wantedContainment(),
+): Promise<Processes> {
+  const cgroup = wanted === null || wanted === "cgroup" ? findDelegatedCgroup() : null;
+  if (wanted === "cgroup" && !cgroup) {
+    throw new Error(
+      "No cgroup v2 is delegated to this process. Unset TORPOR_CONTAINMENT, or run: torpor service install",
+    );
+  }
+  return new Processes(homeId, await openSource(wanted), cgroup);
+}
+
+/**
+ * The processes of one home's runs. Methods update the `Enclosure` that they are given, and the caller journals it.
+ * Whatever reads the process table throws if it can't, and that means "unknown", never "dead".
+ */
+export class Processes {
+  readonly kind: Containment;
+  readonly memoryKind: "pss" | "rss";
+  private readonly scanner: Scanner;
+
+  constructor(
+    private readonly home: string,
+    private readonly source: Source,
+    private readonly ownCgroup: string | null,
+  ) {
+    this.scanner = new Scanner(source);
+    this.memoryKind = source.memoryKind;
+    this.kind = ownCgroup ? "cgroup" : source.memoryKind === "pss" ? "proc" : "ps";
+  }
+
+  /** A place for a run's processes. Its wrapper must start detached, carry `marker`, and join `cgroup` if that is set. */
+  enclose(): Enclosure {
+    const id = randomBytes(8).toString("hex");
+    const cgroup = this.ownCgroup && join(this.ownCgroup, nameOf({ home: this.home, id }));
+    if (cgroup) mkdirSync(cgroup);
+    return this.blank(id, cgroup);
+  }
+
+  marker(enclosure: Enclosure): Record<string, string> {
+    return markerOf(enclosure);
+  }
+
+  contain(enclosure: Enclosure): Contain {
+    return containIn(enclosure);
+  }
+
+  async wrapped(enclosure: Enclosure, pid: number): Promise<void> {
+    const wrapper = (await this.source.read([pid])).get(pid);
+    // One that has already exited has no start time to record, but its pid still names its session.
+    enclosure.wrapper = wrapper ? identityOf(wrapper) : { pid, start: -1 };
+    this.scanner.watched.add(enclosure);
+  }
+
+  async startSidecar(enclosure: Enclosure, sidecar: Sidecar): Promise<void> {
+    const pid = await spawnSidecar(enclosure, sidecar);
+    const started = (await this.source.read([pid])).get(pid);
+    enclosure.sidecars.push(started ? identityOf(started) : { pid, start: -1 });
+  }
+
+  /** Whatever was born before now is the harness's own, and never a side process. */
+  ready(enclosure: Enclosure, { oneshot }: { oneshot: boolean } = { oneshot: false }): void {
+    enclosure.ready ??= this.source.now();
+    enclosure.oneshot = oneshot;
+  }
+
+  turnBegan(enclosure: Enclosure): void {
+    enclosure.lastTurn = this.source.now();
+    enclosure.firstTurn ??= enclosure.lastTurn;
+  }
+
+  /** The ids of those enclosures whose wrapper lives. */
+  async living(enclosures: Enclosure[]): Promise<Set<string>> {
+    const thisBoot = enclosures.filter(({ boot }) => boot === this.source.boot);
+    const table = await this.source.read(thisBoot.flatMap(({ wrapper }) => wrapper?.pid ?? []));
+    const living = thisBoot.filter(({ wrapper }) => find(table, wrapper));
+    for (const enclosure of living) this.scanner.watched.add(enclosure);
+    return new Set(living.map(({ id }) => id));
+  }
+
+  async alive(enclosure: Enclosure): Promise<boolean> {
+    return (await this.living([enclosure])).size > 0;
+  }
+
+  async sideProcesses(enclosures: Enclosure[]): Promise<SideProcess[]> {
+    const side = (await this.scanner.scanAll(enclosures)).flatMap((scan) => [...scan.side.values()]);
+    return listSideProcesses(this.source, await weigh(this.source, side));
+  }
+
+  /** By enclosure id. */
+  async measure(enclosures: Enclosure[]): Promise<Map<string, Measured>> {
+    const measured = new Map<string, Measured>();
+    for (const scan of await this.scanner.scanAll(enclosures)) {
+      measured.set(scan.enclosure.id, await measure(this.source, scan));
+    }
+    return measured;
+  }
+
+  /** The living descendants that appeared during a turn. */
+  async jobs(enclosure: Enclosure): Promise<{ id: string; label: string }[]> {
+    const jobs = jobsOf(enclosure, await this.scanner.scan(enclosure));
+    return jobs.map((each) => ({ id: `${each.pid}/${each.start}`, label: labelOf(each) }));
+  }
+
+  stop(enclosure: Enclosure, request: StopRequest): Promise<Stopped> {
+    return stopRun(this.scanner, enclosure, request);
+  }
+
+  reap(enclosures: Enclosure[], request: ReapRequest): Promise<Reaped> {
+    return reap(this.scanner, enclosures, request);
+  }
+
+  /** Gives up an enclosure whose last side process has gone. False if the kernel says that one is left after all. */
+  release({ cgroup }: Enclosure): boolean {
+    return cgroup === null || removeCgroup(cgroup);
+  }
+
+  /** Ends what this home started and `known` doesn't account for. Call it before enclosing anything new. */
+  async sweep(known: Enclosure[]): Promise<void> {
+    const found = await findEnclosures(this.scanner, this.home, this.ownCgroup);
+    for (const { id } of known) found.delete(id);
+    await Promise.all([...found].map(([id, cgroup]) => endOrphan(this.scanner, this.blank(id, cgroup))));
+  }
+
+  private blank(id: string, cgroup: string | null): Enclosure {
+    return {
+      id,
+      home: this.home,
+      boot: this.source.boot,
+      cgroup,
+      wrapper: null,
+      sidecars: [],
+      ready: null,
+      oneshot: false,
+      firstTurn: null,
+      lastTurn: null,
+      runtime: [],
+      side: [],
+      phase: "running",
+      freed: null,
+    };
+  }
+}
