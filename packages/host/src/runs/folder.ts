@@ -1,0 +1,31 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** The files through which agentd and a wrapper talk. `wrapper.sh` uses the same names. */
+export type RunFile = "in" | "out" | "err" | "pid" | "status" | "unread" | "sent" | "payload.json" | "tmp";
+
+export class RunFolder {
+  constructor(readonly path: string) {}
+
+  file(name: RunFile): string {
+    return join(this.path, name);
+  }
+
+  create(): void {
+    mkdirSync(this.file("tmp"), { recursive: true, mode: 0o700 });
+    for (const name of ["out", "err"] as const) writeFileSync(this.file(name), "", { mode: 0o600 });
+    // These two are overwritten in place later, when the disk may be full.
+    for (const name of ["status", "sent"] as const) writeFileSync(this.file(name), " ".repeat(40), { mode: 0o600 });
+  }
+
+  /** The numbers on the file's first line: none until that line is whole, and `null` if there is no such file. */
+  numbers(name: RunFile): number[] | null {
+    try {
+      const line = /^(.*)\n/.exec(readFileSync(this.file(name), "latin1"))?.[1];
+      return line?.match(/\d+/g)?.map(Number) ?? [];
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
+      throw error;
+    }
+  }
+}

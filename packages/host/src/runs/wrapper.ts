@@ -1,0 +1,79 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import type { Readable, Writable } from "node:stream";
+import type { RunFolder } from "./folder.ts";
+import { quote } from "./script.ts";
+
+let source: string | undefined;
+
+/** A wrapper that this process started. It waits in its folder until it is released. */
+export class Wrapper {
+  /** Called when its process ends. */
+  onExit: () => void = () => {};
+  exited = false;
+
+  private constructor(private readonly child: ChildProcessByStdio<Writable, Readable, Readable>) {
+    child.on("exit", () => {
+      this.exited = true;
+      this.onExit();
+    });
+    // Its death is noticed where an answer is awaited.
+    child.stdin.on("error", () => {});
+  }
+
+  /** Resolves once the wrapper has joined its cgroup and made its FIFO. `marks` is its whole environment. */
+  static async prepare(folder: RunFolder, marks: Record<string, string>, cgroupProcs: string | null): Promise<Wrapper> {
+    source ??= readFileSync(new URL("./wrapper.sh", import.meta.url), "utf8");
+    const wrapper = new Wrapper(
+      spawn("/bin/sh", ["-s", "torpor-wrapper"], { cwd: folder.path, env: marks, detached: true, stdio: "pipe" }),
+    );
+    const join = cgroupProcs === null ? "" : `echo $$ >${quote(cgroupProcs)} || exit\n`;
+    const path = `PATH=${quote(`/usr/bin:/bin:${process.env.PATH ?? ""}`)}\n`;
+    await wrapper.#ask(`${join}${path}${source}echo\n`);
+    return wrapper;
+  }
+
+  get pid(): number {
+    return this.child.pid as number;
+  }
+
+  /** Resolves with the pids of the agent and its sidecars. */
+  async release(script: string): Promise<number[]> {
+    try {
+      return (await this.#ask(script)).trim().split(" ").map(Number);
+    } finally {
+      this.#letGo();
+      this.child.unref();
+    }
+  }
+
+  /** Lets a wrapper that was never released exit. */
+  async dismiss(): Promise<void> {
+    this.#letGo();
+    if (!this.exited) await new Promise<void>((resolve) => this.child.once("exit", () => resolve()));
+  }
+
+  #letGo(): void {
+    for (const stream of this.child.stdio) stream?.destroy();
+  }
+
+  /** Sends shell text, and resolves with what it prints. */
+  #ask(script: string): Promise<string> {
+    const { child } = this;
+    return new Promise((resolve, reject) => {
+      const ended = (): void => {
+        reject(
+          new Error(`its wrapper ended: ${`${child.stderr.read() ?? child.signalCode ?? child.exitCode}`.trim()}`),
+        );
+      };
+      if (this.exited) return ended();
+      child.once("error", reject);
+      child.stdout.once("close", ended);
+      child.stdout.once("data", (data) => {
+        child.stdout.off("close", ended);
+        resolve(`${data}`);
+      });
+      child.stdin.write(script);
+    });
+  }
+}
