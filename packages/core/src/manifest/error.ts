@@ -4,17 +4,13 @@ export interface Problem {
   message: string;
 }
 
-const SHOWN = 10;
-
 /** A manifest, configuration file or setting that can't be used. Each line of the message is `file:line: cause`. */
 export class ManifestError extends Error {
   override name = "ManifestError";
   readonly problems: Problem[];
 
   constructor(path: string, problems: Problem[]) {
-    const lines = problems.slice(0, SHOWN).map((problem) => locate(path, problem));
-    if (problems.length > SHOWN) lines.push(`and ${problems.length - SHOWN} more`);
-    super(lines.join("\n"));
+    super(problems.map((problem) => locate(path, problem)).join("\n"));
     this.problems = problems;
   }
 }

@@ -73,7 +73,7 @@ const notifierSchema = z.discriminatedUnion("driver", [
   z.looseObject({ driver: z.enum(FOREIGN_DRIVERS) }),
 ]);
 
-export const notifiersSchema = z.array(notifierSchema).optional();
+export const notifiersSchema = z.array(notifierSchema).max(32).optional();
 
 type Declared = z.infer<typeof notifierSchema>;
 export type Notifier = Exclude<Declared, { driver: (typeof FOREIGN_DRIVERS)[number] }>;

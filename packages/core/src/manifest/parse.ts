@@ -36,7 +36,7 @@ export function parseNotifiers({ path, source }: Omit<ManifestFile, "timezone">)
   return (validate(path, readDocument(path, source), manifestSchema).notifiers ?? []).filter(isSupported);
 }
 
-function* unusable(path: string, { data, values }: Document): Generator<Objection> {
+function* unusable(path: string, { data }: Document): Generator<Objection> {
   if (!path.startsWith("/")) yield { path: [], message: "A manifest's path must be absolute." };
   if (Object.keys(data).length === 0) {
     yield {
@@ -49,10 +49,9 @@ function* unusable(path: string, { data, values }: Document): Generator<Objectio
       "[[preflight]] is not supported, and ignoring a gate would be unsafe. Move the check to the start of the command.";
     yield { path: ["preflight"], message };
   }
-  const assistant = values.find(({ path }) => path[0] === "assistant" || path.join(".") === "run.protocol");
-  if (assistant) {
+  if ("assistant" in data || Object.hasOwn(Object(data.run), "protocol")) {
     const message = `dotagent's [assistant] and run.protocol are not supported. Use a harness, such as driver = "claude-code".`;
-    yield { path: assistant.path, message };
+    yield { path: "assistant" in data ? ["assistant"] : ["run", "protocol"], message };
   }
 }
 

@@ -16,6 +16,7 @@ export const DEFAULT_COMMANDS: Partial<Record<DriverName, string>> = {
 export function resolveSpec(manifest: Manifest, home: string, timezone: string): AgentSpec {
   const { agent, run, env, workspace, placement } = manifest;
   const driver = run.driver ?? "command";
+  const notifiers = (manifest.notifiers ?? []).filter(isSupported);
   const folder = run.working_dir ?? ".";
   const defaults = { ...manifest.defaults, timezone, manual: agent.monitor === false, needsText: driver !== "command" };
   return {
@@ -43,10 +44,8 @@ export function resolveSpec(manifest: Manifest, home: string, timezone: string):
     gateway: resolveGateway(driver, manifest.gateway),
     placement: { host: placement?.host ?? null, labels: placement?.labels ?? {} },
     schedules: (manifest.schedules ?? []).map((schedule) => resolveSchedule(schedule, defaults)),
-    notifiers: (manifest.notifiers ?? [])
-      .filter(isSupported)
-      .map((notifier) => ({ driver: notifier.driver, events: occasionsOf(notifier) })),
-    secrets: variablesIn(manifest.notifiers),
+    notifiers: notifiers.map((notifier) => ({ driver: notifier.driver, events: occasionsOf(notifier) })),
+    secrets: variablesIn(notifiers),
     scratch: false,
   };
 }

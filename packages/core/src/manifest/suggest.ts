@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
-import type { KeyPath } from "./document.ts";
+import type { KeyPath } from "./places.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 

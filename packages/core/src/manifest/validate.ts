@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import { quote } from "../address/quote.ts";
-import type { Document, KeyPath } from "./document.ts";
+import type { Document } from "./document.ts";
 import { ManifestError, type Problem } from "./error.ts";
+import type { KeyPath } from "./places.ts";
 import { nearest, suggestKey, type Tables, tablesOf } from "./suggest.ts";
 
 /** Something wrong or doubtful at a key. */
@@ -10,10 +11,10 @@ export interface Objection {
   message: string;
 }
 
-type Located = Pick<Document, "data" | "lineOf">;
+const MOST_PROBLEMS = 10;
 
 /** Checks a document against a schema, and throws every problem in words. */
-export function validate<Schema extends z.ZodType>(file: string, document: Located, schema: Schema): z.infer<Schema> {
+export function validate<Schema extends z.ZodType>(file: string, document: Document, schema: Schema): z.infer<Schema> {
   const result = schema.safeParse(document.data, { reportInput: true });
   if (result.success) return result.data;
   const tables = tablesOf(schema);
@@ -21,18 +22,18 @@ export function validate<Schema extends z.ZodType>(file: string, document: Locat
   const issues = result.error.issues.toSorted(
     (a, b) => Number(b.code === "unrecognized_keys") - Number(a.code === "unrecognized_keys"),
   );
-  const objections = issues.flatMap((issue) => objectionsTo(issue, tables));
-  throw new ManifestError(file, located(document, objections));
+  const objections = issues.slice(0, MOST_PROBLEMS).flatMap((issue) => objectionsTo(issue, tables));
+  throw new ManifestError(file, located(document, objections.slice(0, MOST_PROBLEMS)));
 }
 
-export function located(document: Located, objections: Objection[]): Problem[] {
+export function located(document: Document, objections: Objection[]): Problem[] {
   return objections.map(({ path, message }) => ({ line: document.lineOf(path), message }));
 }
 
 function objectionsTo(issue: z.core.$ZodIssue, tables: Tables): Objection[] {
   const { path } = issue;
   if (issue.code !== "unrecognized_keys") return [{ path, message: `${dotted(path)} ${complaint(issue)}.` }];
-  return issue.keys.map((key) => ({
+  return issue.keys.slice(0, MOST_PROBLEMS).map((key) => ({
     path: [...path, key],
     message: `Unknown key ${dotted([...path, key])}. ${suggestKey(tables, path, key)}`,
   }));
@@ -79,6 +80,7 @@ function complaint(issue: z.core.$ZodIssue): string {
 /** It names the kind of what came and never the text, which may be a secret. */
 function wrongKind(expected: string, input: unknown, path: KeyPath): string {
   const kind = Array.isArray(input) ? "array" : typeof input;
+  if (kind === "bigint") return "is too large";
   if (expected === "array" && kind === "object" && path.length === 1) return `must be written [[${dotted(path)}]]`;
   const came = kind === "number" || kind === "boolean" ? String(input) : KINDS[kind];
   return `must be ${KINDS[expected] ?? expected}, not ${input instanceof Date ? "a date" : came}`;
