@@ -6,7 +6,7 @@ import { MiB } from "@torpor/core/limits";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Journal } from "./journal.ts";
 
-let path;
+let path = "";
 beforeEach(() => {
   path = join(mkdtempSync(join(tmpdir(), "torpor-journal-")), "journal");
 });
