@@ -26,16 +26,28 @@ const STATUS_OF_CODE = new Map<string | undefined, ExitStatus>([
   ["TOO_MANY_REQUESTS", EXIT.refused],
 ]);
 
+/** The server gave no answer, as opposed to a refusal. */
+export function isUnreachable(error: unknown): boolean {
+  return error instanceof Error && error.name === "TRPCClientError" && !(error as ApiError).data;
+}
+
+export function isTimeout(error: unknown): boolean {
+  return (error as ApiError).data?.code === "TIMEOUT";
+}
+
 /** Any error as the words and the exit status that a person gets. */
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (!(error instanceof Error)) return new Failure(EXIT.failed, String(error));
   if (error.cause instanceof Failure) return error.cause;
-  if (error.name === "ManifestError") return new Failure(EXIT.badInput, error.message);
+  if (error.name === "ManifestError" || error.name === "AddressError") return new Failure(EXIT.badInput, error.message);
+  if ((error.cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED") {
+    return new Failure(EXIT.failed, `${error.message}\nIf it isn't running, start it with: torpor up`);
+  }
 
   const { code, blockers, retryAfterSeconds } = (error as ApiError).data ?? {};
   const lines = [error.message, ...(blockers ?? []).map(({ kind, detail }) => `  ${kind}: ${detail}`)];
-  if (retryAfterSeconds) lines.push(`Try again in ${retryAfterSeconds} s.`);
+  if (retryAfterSeconds && !/try again/i.test(error.message)) lines.push(`Try again in ${retryAfterSeconds} s.`);
   return new Failure(STATUS_OF_CODE.get(code) ?? EXIT.failed, lines.join("\n"));
 }
 
