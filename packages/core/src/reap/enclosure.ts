@@ -10,6 +10,7 @@ export interface Enclosure {
   /** The cgroup's folder. */
   cgroup: string | null;
   wrapper: Identity | null;
+  agent: Identity | null;
   sidecars: Identity[];
   ready: Moment | null;
   /** A one-shot command is at work from birth, and its exit is no crash. */

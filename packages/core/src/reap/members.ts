@@ -30,10 +30,10 @@ export function takeCensus(table: Table, torporPid: number): Census {
  */
 export function membersOf(enclosure: Enclosure, census: Census, watched: boolean): Map<number, Process> {
   const { table, byEnclosure, byFamily, torpor } = census;
-  const { wrapper, sidecars, runtime, side } = enclosure;
+  const { wrapper, agent, sidecars, runtime, side } = enclosure;
   const mayBelong = (each: Process): boolean => !torpor.has(each.pid);
   const proven = [
-    ...findAll(table, [...(wrapper ? [wrapper] : []), ...sidecars, ...runtime, ...side]),
+    ...findAll(table, [wrapper, agent, ...sidecars, ...runtime, ...side]),
     ...(byEnclosure.get(enclosure.id) ?? []).filter((each) => each.owner?.home === enclosure.home),
     ...(wrapper && watched && !table.has(wrapper.pid) ? (byFamily.get(wrapper.pid) ?? []) : []),
   ];

@@ -1,7 +1,7 @@
 import { bornAfter, type Enclosure } from "./enclosure.ts";
 import { familyOf } from "./members.ts";
 import { isTmuxServer, sharedDaemonOf } from "./programs.ts";
-import { childrenOf, find, findAll, type Process, type Table, tableOf, withDescendants } from "./table.ts";
+import { find, findAll, type Process, type Table, tableOf, withDescendants } from "./table.ts";
 
 /** A run's processes by role. `runtime` includes the sidecars, but not the wrapper. */
 export interface Roles {
@@ -16,9 +16,10 @@ export function assignRoles(enclosure: Enclosure, members: Table): Roles {
   if (enclosure.phase === "ended")
     return { wrapper: undefined, runtime: new Map(), sidecars: new Map(), side: members };
   const wrapper = find(members, enclosure.wrapper);
+  const agent = find(members, enclosure.agent);
   const sidecars = sidecarsOf(enclosure, members);
-  const livesByItself = evidenceFor(enclosure, members, wrapper);
-  const mayBeSide = (each: Process): boolean => each !== wrapper && !sidecars.has(each.pid);
+  const livesByItself = evidenceFor(enclosure, members);
+  const mayBeSide = (each: Process): boolean => each !== wrapper && each !== agent && !sidecars.has(each.pid);
   const roots = [...members.values()].filter((each) => each.parent !== wrapper?.pid && livesByItself(each));
   const side = withDescendants(members, [...findAll(members, enclosure.side), ...roots], mayBeSide);
   const runtime = tableOf([...members.values()].filter((each) => each !== wrapper && !side.has(each.pid)));
@@ -27,12 +28,14 @@ export function assignRoles(enclosure: Enclosure, members: Table): Roles {
 
 function sidecarsOf(enclosure: Enclosure, members: Table): Table {
   if (enclosure.sidecars.length === 0) return new Map();
-  const leaders = new Set(enclosure.sidecars.map((each) => each.pid));
-  const roots = [...members.values()].filter((each) => leaders.has(familyOf(each)) || each.owner?.sidecar);
+  const roots = [
+    ...findAll(members, enclosure.sidecars),
+    ...[...members.values()].filter((each) => each.owner?.sidecar),
+  ];
   return withDescendants(members, roots);
 }
 
-function evidenceFor(enclosure: Enclosure, members: Table, wrapper: Process | undefined): (each: Process) => boolean {
+function evidenceFor(enclosure: Enclosure, members: Table): (each: Process) => boolean {
   const { ready, oneshot, phase } = enclosure;
   const reparented = (each: Process): boolean => !members.has(each.parent);
   // A person may be working in it, whenever it was started. The run's own tmux server leads no group.
@@ -42,8 +45,7 @@ function evidenceFor(enclosure: Enclosure, members: Table, wrapper: Process | un
   const late = (each: Process): boolean => oneshot || bornAfter(each, ready);
   // Ignoring is inherited, so it says something only about the process where it begins.
   const choseNohup = (each: Process): boolean => each.ignoresHangup && !members.get(each.parent)?.ignoresHangup;
-  const agentLives = wrapper && childrenOf(members, wrapper.pid).some((each) => !late(each));
-  if (phase === "running" && (oneshot || agentLives)) {
+  if (phase === "running" && (oneshot || find(members, enclosure.agent))) {
     return (each) => daemonisedTmux(each) || (late(each) && (reparented(each) || choseNohup(each)));
   }
 

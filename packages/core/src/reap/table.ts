@@ -47,7 +47,7 @@ export function find(table: Table, identity: Identity | null): Process | undefin
   return found?.start === identity?.start ? found : undefined;
 }
 
-export function findAll(table: Table, identities: Iterable<Identity>): Process[] {
+export function findAll(table: Table, identities: Iterable<Identity | null>): Process[] {
   return [...identities].flatMap((identity) => find(table, identity) ?? []);
 }
 

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import { type Census, membersOf, takeCensus } from "@torpor/core/reap/members";
 import { assignRoles, type Roles } from "@torpor/core/reap/side";
-import { findAll, identityOf, type Table } from "@torpor/core/reap/table";
+import { find, identityOf, type Table } from "@torpor/core/reap/table";
 import { ProcSource } from "../processes/proc.ts";
 import type { Source } from "../processes/source.ts";
 import { pidsIn } from "./cgroup.ts";
@@ -35,14 +35,13 @@ export class Scanner {
 
   private async membersOf(enclosure: Enclosure): Promise<Table> {
     const { source } = this;
-    const { cgroup, wrapper, sidecars } = enclosure;
+    const { cgroup, wrapper } = enclosure;
     if (enclosure.boot !== source.boot) return new Map();
     if (cgroup && source instanceof ProcSource) {
       const members = source.readListed(() => pidsIn(cgroup));
-      const absent = [...(wrapper ? [wrapper] : []), ...sidecars].filter(({ pid }) => !members.has(pid));
-      const outside = findAll(await source.read(absent.map(({ pid }) => pid)), absent);
-      // The cgroup is the whole truth unless something has not joined it, or the run started this very Torpor.
-      if (outside.length === 0 && !members.has(process.pid)) return members;
+      const outside = wrapper && !members.has(wrapper.pid) && find(await source.read([wrapper.pid]), wrapper);
+      // The cgroup is the whole truth unless the wrapper has not joined it, or the run started this very Torpor.
+      if (!outside && !members.has(process.pid)) return members;
     }
     return membersOf(enclosure, await this.census(), this.watched.has(enclosure));
   }

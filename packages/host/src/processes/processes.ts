@@ -4,9 +4,9 @@ import { join } from "node:path";
 import type { SideProcess } from "@torpor/core/lifecycle/words";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import { jobsOf } from "@torpor/core/reap/side";
-import { find, identityOf } from "@torpor/core/reap/table";
+import { find, type Identity } from "@torpor/core/reap/table";
 import { findDelegatedCgroup, removeCgroup } from "../containment/cgroup.ts";
-import { type Contain, containIn, type Sidecar, spawnSidecar } from "../containment/contain.ts";
+import { type Contain, containIn } from "../containment/contain.ts";
 import { markerOf, nameOf } from "../containment/marker.ts";
 import { Scanner } from "../containment/scanner.ts";
 import { labelOf, listSideProcesses, type Measured, measure, weigh } from "../sampling/measure.ts";
@@ -57,8 +57,9 @@ export class Processes {
     return this.blank(id, cgroup);
   }
 
-  marker(enclosure: Enclosure): Record<string, string> {
-    return markerOf(enclosure);
+  /** Sidecars get a marker of their own, which tells their daemons from side processes. */
+  marker(enclosure: Enclosure, { sidecar }: { sidecar: boolean } = { sidecar: false }): Record<string, string> {
+    return markerOf(enclosure, sidecar);
   }
 
   contain(enclosure: Enclosure): Contain {
@@ -66,16 +67,15 @@ export class Processes {
   }
 
   async wrapped(enclosure: Enclosure, pid: number): Promise<void> {
-    const wrapper = (await this.source.read([pid])).get(pid);
-    // One that has already exited has no start time to record, but its pid still names its session.
-    enclosure.wrapper = wrapper ? identityOf(wrapper) : { pid, start: -1 };
+    enclosure.wrapper = (await this.identify([pid]))[0] ?? null;
     this.scanner.watched.add(enclosure);
   }
 
-  async startSidecar(enclosure: Enclosure, sidecar: Sidecar): Promise<void> {
-    const pid = await spawnSidecar(enclosure, sidecar);
-    const started = (await this.source.read([pid])).get(pid);
-    enclosure.sidecars.push(started ? identityOf(started) : { pid, start: -1 });
+  /** Records the agent and the sidecars that the wrapper has started. */
+  async released(enclosure: Enclosure, agent: number, sidecars: number[]): Promise<void> {
+    const [first, ...rest] = await this.identify([agent, ...sidecars], enclosure.wrapper?.pid);
+    enclosure.agent = first ?? null;
+    enclosure.sidecars = rest;
   }
 
   /** Whatever was born before now is the harness's own, and never a side process. */
@@ -142,6 +142,15 @@ export class Processes {
     await Promise.all([...found].map(([id, cgroup]) => endOrphan(this.scanner, this.blank(id, cgroup))));
   }
 
+  /** One that has already exited, or is not `parent`'s child, gets a start time that no process has. */
+  private async identify(pids: number[], parent?: number): Promise<Identity[]> {
+    const table = await this.source.read(pids);
+    return pids.map((pid) => {
+      const found = table.get(pid);
+      return { pid, start: found && found.parent === (parent ?? found.parent) ? found.start : -1 };
+    });
+  }
+
   private blank(id: string, cgroup: string | null): Enclosure {
     return {
       id,
@@ -149,6 +158,7 @@ export class Processes {
       boot: this.source.boot,
       cgroup,
       wrapper: null,
+      agent: null,
       sidecars: [],
       ready: null,
       oneshot: false,

@@ -2,7 +2,7 @@ import type { SideProcessFate } from "@torpor/core/lifecycle/effects";
 import type { Footprint, SideProcess } from "@torpor/core/lifecycle/words";
 import type { Enclosure, Moment } from "@torpor/core/reap/enclosure";
 import { doomedBy, type Fate } from "@torpor/core/reap/fate";
-import { childrenOf, find, type Process } from "@torpor/core/reap/table";
+import { findAll, type Process } from "@torpor/core/reap/table";
 import { seconds } from "@torpor/core/time";
 import type { Scan, Scanner } from "../containment/scanner.ts";
 import { footprintOf, listSideProcesses, weigh } from "../sampling/measure.ts";
@@ -47,10 +47,11 @@ export async function stopRun(scanner: Scanner, enclosure: Enclosure, request: S
 
   if (request.eof) {
     await request.eof();
-    const agent = first.wrapper ? childrenOf(first.members, first.wrapper.pid) : [];
-    await untilGone(source, agent, EOF_PATIENCE_MS);
+    await untilGone(source, findAll(first.members, [enclosure.agent]), EOF_PATIENCE_MS);
+    // The wrapper's other children do its last bit of work, and go with it.
+    const started = new Set([enclosure.agent, ...enclosure.sidecars].map((each) => each?.pid));
     const doesWrappersWork = (each: Process): boolean =>
-      each.parent === first.wrapper?.pid && !find(first.members, each);
+      enclosure.agent !== null && each.parent === first.wrapper?.pid && !started.has(each.pid);
     await terminate(
       source,
       quarryOf((scan) => doomed(scan).filter((each) => !doesWrappersWork(each))),
