@@ -31,3 +31,17 @@ export function cronProblem(expression: string): string | null {
     return `is not cron: ${cause}. ${example}`;
   }
 }
+
+/** The last occurrence up to `now`, given one that is. It bisects, since a year of missed minutes is a long walk. */
+export function latestOccurrence(timing: Timing, known: number, now: number): number {
+  const following = (after: number): number => nextOccurrence(timing, after, known) ?? Infinity;
+  let latest = known;
+  let limit = now;
+  while (following(latest) <= limit) {
+    const middle = Math.floor((latest + limit) / 2);
+    const found = following(middle);
+    if (found <= limit) latest = found;
+    else limit = middle;
+  }
+  return latest;
+}
