@@ -73,7 +73,7 @@ test.each(changes)(
   "daily runs at 01:30 and 02:30 each fire once a day across the clock change in %s on %s",
   (timeZone, day) => {
     const dayOf = (time: number) => new Date(time).toLocaleDateString("sv", { timeZone });
-    const start = Date.parse(day) - days(2);
+    const start = Date.parse(day) - days(2.5);
     for (const expression of ["30 1 * * *", "30 2 * * *"]) {
       const onTime = scheduled(cron(expression, timeZone), {}, start).runUntil(start + days(4), "answered");
       expect(onTime.map(dayOf).filter((one) => one === day)).toHaveLength(1);
