@@ -5,6 +5,7 @@ import { TRPCError } from "@trpc/server";
 export interface ErrorDetails {
   blockers?: Instance["blockers"];
   retryAfterSeconds?: number;
+  hostRemoved?: true;
 }
 
 /** An error that was meant, and whose message is written for the caller. */

@@ -35,6 +35,7 @@ const CODES: Record<number, string> = {
   403: "FORBIDDEN",
   404: "NOT_FOUND",
   409: "CONFLICT",
+  410: "UNAUTHORIZED",
   413: "PAYLOAD_TOO_LARGE",
   429: "TOO_MANY_REQUESTS",
 };

@@ -1,3 +1,13 @@
 import type { TRPCRouterRecord } from "@trpc/server";
+import { createSignInLink } from "../auth/sign-in.ts";
+import { adminProcedure, viewerProcedure } from "../trpc.ts";
 
-export const systemRouter = {} satisfies TRPCRouterRecord;
+export const systemRouter = {
+  /** The URL at which others reach this server. */
+  info: viewerProcedure.query(({ ctx }) => ({ url: ctx.server.url })),
+  signInLink: viewerProcedure.mutation(({ ctx }) => createSignInLink(ctx.plane, ctx.caller.tokenId, ctx.server.url)),
+  stop: adminProcedure.mutation(({ ctx }) => {
+    ctx.server.stop();
+    return { pid: process.pid };
+  }),
+} satisfies TRPCRouterRecord;

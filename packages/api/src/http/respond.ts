@@ -1,0 +1,31 @@
+import type { ServerResponse } from "node:http";
+import { getHTTPStatusCodeFromError } from "@trpc/server/http";
+import type { ApiError } from "../errors.ts";
+
+export function respondJson(response: ServerResponse, status: number, value: unknown): void {
+  const body = `${JSON.stringify(value)}\n`;
+  response.writeHead(status, {
+    "content-type": "application/json",
+    "content-length": Buffer.byteLength(body),
+    "cache-control": "no-store",
+    "x-content-type-options": "nosniff",
+  });
+  response.end(body);
+}
+
+export function respondError(response: ServerResponse, error: ApiError): void {
+  // Too late for a status. Breaking the connection keeps a part from passing for the whole.
+  if (response.headersSent) return void response.destroy();
+  const { retryAfterSeconds } = error.details;
+  if (retryAfterSeconds) response.setHeader("retry-after", retryAfterSeconds);
+  if (error.code === "UNAUTHORIZED") response.setHeader("www-authenticate", "Bearer");
+  respondJson(response, getHTTPStatusCodeFromError(error), { error: error.message });
+}
+
+/** Aborts when the caller goes away unanswered. */
+export function goneSignal(response: ServerResponse): AbortSignal {
+  if (response.closed) return AbortSignal.abort();
+  const gone = new AbortController();
+  response.once("close", () => response.writableEnded || gone.abort());
+  return gone.signal;
+}

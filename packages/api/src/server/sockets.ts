@@ -1,0 +1,117 @@
+import { setMaxListeners } from "node:events";
+import { type IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import { GiB } from "@torpor/core/limits";
+import { HEARTBEAT_MS } from "@torpor/core/link/frames";
+import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
+import { type WebSocket, WebSocketServer } from "ws";
+import { credentialOf } from "../auth/credential.ts";
+import { type Credential, type Identity, identify } from "../auth/identify.ts";
+import { watchIdentity } from "../auth/watch.ts";
+import { Alarm } from "../bus/alarm.ts";
+import { notFound } from "../errors.ts";
+import { respondError, respondJson } from "../http/respond.ts";
+import { reportError } from "./report-error.ts";
+import { type Gate, MAX_CALL_BYTES, type Site } from "./requests.ts";
+import { socketRouter } from "./socket-router.ts";
+
+export interface Sockets {
+  upgrade(gate: Gate, request: IncomingMessage, wire: Socket, head: Buffer): Promise<void>;
+  /** Tells every client that the server is stopping, and takes no more. */
+  close(): void;
+}
+
+const TOKEN_ENDED = 4401;
+const GOING_AWAY = 1001;
+
+/** tRPC over WebSockets. The token is checked before the upgrade, and for as long as the socket is open. */
+export function serveSockets(site: Site): Sockets {
+  const { plane } = site;
+  const forPeople = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES });
+  // A host reports answers of up to 64 MiB, which JSON can make six times as long.
+  const forHosts = new WebSocketServer({ noServer: true, maxPayload: GiB / 2 });
+
+  return {
+    async upgrade(gate, request, wire, head) {
+      wire.on("error", () => wire.destroy());
+      try {
+        const url = gate(request);
+        if (url.pathname !== "/trpc") throw notFound("The only WebSocket is at /trpc.");
+        const credential = credentialOf(request, url);
+        const identity = await identify(plane, credential);
+        const sockets = identity.caller.kind === "host" ? forHosts : forPeople;
+        sockets.handleUpgrade(request, wire, head, (ws) => serve(site, sockets, ws, request, { credential, identity }));
+      } catch (error) {
+        const explained = reportError(plane, error, "/trpc");
+        const response = Object.assign(new ServerResponse(request), { shouldKeepAlive: false });
+        response.assignSocket(wire);
+        response.on("finish", () => wire.destroySoon());
+        if (explained.details.hostRemoved) respondJson(response, 410, { error: explained.message });
+        else respondError(response, explained);
+      }
+    },
+    close() {
+      for (const sockets of [forPeople, forHosts]) {
+        sockets.close();
+        for (const ws of sockets.clients) hangUp(ws, GOING_AWAY, "the server is stopping");
+      }
+    },
+  };
+}
+
+function serve(
+  site: Site,
+  wss: WebSocketServer,
+  ws: WebSocket,
+  request: IncomingMessage,
+  { credential, identity }: { credential: Credential; identity: Identity },
+): void {
+  const { plane, server } = site;
+  const wire = request.socket;
+  const gone = new AbortController();
+  setMaxListeners(0, gone.signal);
+  const stopPinging = keepAlive(ws, wire);
+  ws.once("close", () => {
+    gone.abort();
+    stopPinging();
+  });
+
+  void watchIdentity(plane, credential, identity, gone.signal).then((why) => {
+    gone.abort();
+    // A turn later, so that a host which was removed is told so first.
+    if (why) setImmediate(() => hangUp(ws, TOKEN_ENDED, why));
+  });
+
+  async function drained(): Promise<void> {
+    if (!wire.writableNeedDrain) return;
+    const alarm = new Alarm();
+    wire.once("drain", alarm.ring);
+    await alarm.sleep(Infinity, gone.signal);
+  }
+
+  getWSConnectionHandler({
+    wss,
+    router: socketRouter,
+    createContext: () => ({ plane, server, caller: identity.caller, gone: gone.signal, drained }),
+    onError: ({ error, path }) => reportError(plane, error, path),
+  })(ws, request);
+}
+
+/** Ends a connection on which no byte has moved for three heartbeats. A long frame holds up the pong, so bytes count. */
+function keepAlive(ws: WebSocket, wire: Socket): () => void {
+  let heard = 0;
+  let silences = 0;
+  const timer = setInterval(() => {
+    silences = wire.bytesRead === heard ? silences + 1 : 0;
+    heard = wire.bytesRead;
+    if (silences >= 3) ws.terminate();
+    else ws.ping();
+  }, HEARTBEAT_MS);
+  return () => clearInterval(timer);
+}
+
+function hangUp(ws: WebSocket, code: number, why: string): void {
+  ws.close(code, why.slice(0, 120));
+  const timer = setTimeout(() => ws.terminate(), 500);
+  ws.once("close", () => clearTimeout(timer));
+}
