@@ -1,5 +1,5 @@
+import { safeText } from "@torpor/core/safe-text";
 import type { JsonOption } from "../declare.ts";
-import { safeText } from "./safe-text.ts";
 
 let statusShown = false;
 

@@ -1,5 +1,5 @@
+import { safeLine } from "@torpor/core/safe-text";
 import { note, showStatus, wipeStatus } from "./print.ts";
-import { safeLine } from "./safe-text.ts";
 
 const QUIET_MS = 400;
 const REFRESH_MS = 1000;

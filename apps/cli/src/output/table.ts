@@ -1,6 +1,6 @@
+import { safeLine } from "@torpor/core/safe-text";
 import colors from "picocolors";
 import { note, write } from "./print.ts";
-import { safeLine } from "./safe-text.ts";
 
 export type Color = "green" | "yellow" | "red" | "cyan" | "dim";
 type Value = string | number | null | undefined;
