@@ -6,7 +6,7 @@ export function variablesIn(settings: unknown): string[] {
   return [...new Set(Array.from(references, (reference) => String(reference[1])))];
 }
 
-type Environment = Record<string, string | undefined>;
+export type Environment = Record<string, string | undefined>;
 
 export function unsetVariables(settings: unknown, environment: Environment): string[] {
   return variablesIn(settings).filter((name) => !Object.hasOwn(environment, name) || !environment[name]);
@@ -15,7 +15,7 @@ export function unsetVariables(settings: unknown, environment: Environment): str
 /** A copy of `settings` with each variable replaced by its value. It throws if one has none. */
 export function expandVariables<Settings>(settings: Settings, environment: Environment): Settings {
   const unset = unsetVariables(settings, environment);
-  if (unset.length > 0) throw new Error(`${unset.join(", ")} is not set in the server's environment.`);
+  if (unset.length > 0) throw new Error(`${unset.join(", ")} is set neither in secrets.env nor in the server's environment.`);
   return JSON.parse(JSON.stringify(settings), (_key, value: unknown) =>
     typeof value === "string" ? value.replace(REFERENCE, (_all, name: string) => environment[name] ?? "") : value,
   );
