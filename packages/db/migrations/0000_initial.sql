@@ -28,6 +28,19 @@ CREATE TABLE "approvals" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "deliveries" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"courier" text NOT NULL,
+	"lane" text NOT NULL,
+	"subject" text,
+	"body" text NOT NULL,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"due_at" timestamp (3) with time zone NOT NULL,
+	"ended_at" timestamp (3) with time zone,
+	"keep_until" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "events" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"at" timestamp (3) with time zone NOT NULL,
@@ -177,6 +190,25 @@ CREATE TABLE "samples" (
 	CONSTRAINT "samples_series_at_span_pk" PRIMARY KEY("series","at","span")
 );
 --> statement-breakpoint
+CREATE TABLE "schedules" (
+	"agent" text NOT NULL,
+	"id" text NOT NULL,
+	"address" text NOT NULL,
+	"schedule" text NOT NULL,
+	"state" text NOT NULL,
+	"version" bigint DEFAULT 0 NOT NULL,
+	"look_at" timestamp (3) with time zone,
+	"message_id" text,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "schedules_agent_id_pk" PRIMARY KEY("agent","id")
+);
+--> statement-breakpoint
+CREATE TABLE "telegram_offsets" (
+	"bot" text PRIMARY KEY NOT NULL,
+	"update_id" bigint NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "sign_ins" (
 	"hash" text PRIMARY KEY NOT NULL,
 	"token_id" text NOT NULL,
@@ -197,6 +229,8 @@ CREATE TABLE "tokens" (
 --> statement-breakpoint
 CREATE INDEX "approvals_pending" ON "approvals" USING btree ("address") WHERE status = 'pending';--> statement-breakpoint
 CREATE INDEX "approvals_history" ON "approvals" USING btree ("address","created_at");--> statement-breakpoint
+CREATE INDEX "deliveries_waiting" ON "deliveries" USING btree ("courier","lane","id") WHERE ended_at is null;--> statement-breakpoint
+CREATE INDEX "deliveries_kept" ON "deliveries" USING btree ("lane","keep_until");--> statement-breakpoint
 CREATE INDEX "events_address" ON "events" USING btree ("address","id");--> statement-breakpoint
 CREATE INDEX "events_agent" ON "events" USING btree ("agent","id");--> statement-breakpoint
 CREATE INDEX "events_host" ON "events" USING btree ("host","id");--> statement-breakpoint
@@ -219,4 +253,6 @@ CREATE INDEX "orders_settled" ON "orders" USING btree ("settled_at") WHERE settl
 CREATE INDEX "receipts_address" ON "receipts" USING btree ("address","id");--> statement-breakpoint
 CREATE INDEX "receipts_ended" ON "receipts" USING btree ("ended_at");--> statement-breakpoint
 CREATE INDEX "samples_age" ON "samples" USING btree ("span","at");--> statement-breakpoint
+CREATE INDEX "schedules_look" ON "schedules" USING btree ("look_at");--> statement-breakpoint
+CREATE INDEX "schedules_message" ON "schedules" USING btree ("message_id") WHERE message_id is not null;--> statement-breakpoint
 CREATE INDEX "sign_ins_token" ON "sign_ins" USING btree ("token_id");
