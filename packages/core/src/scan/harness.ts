@@ -20,12 +20,13 @@ const BY_FOLDER = new Map([
 ]);
 
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*|sh|bash|dash|zsh)$/;
+const INLINE_CODE = /^-[a-z]*[ce]$/;
 
 /** The coding agent that a process is running. Only the program counts: `grep claude` is none. */
 export function harnessOf({ name, command }: Pick<Process, "name" | "command">): string | null {
   const [program = "", ...args] = command.split(" ", 12);
-  const interpreted = INTERPRETER.test(fileName(program)) && !args.includes("-c") && !args.includes("-e");
-  const path = (interpreted && args.find((arg) => !arg.startsWith("-") && arg !== "run")) || program;
+  const script = args.find((arg) => INLINE_CODE.test(arg) || (!arg.startsWith("-") && arg !== "run"));
+  const path = (INTERPRETER.test(fileName(program)) && script) || program;
   for (const each of [fileName(path), name]) {
     const harness = BY_PROGRAM.get(each.replace(/^\.|\.(exe|js)$/g, ""));
     if (harness) return harness;

@@ -1,5 +1,6 @@
 import type { Footprint, SideProcess } from "@torpor/core/lifecycle/words";
 import type { ProcessNode } from "@torpor/core/link/frames";
+import { withoutSecrets } from "@torpor/core/reap/redact";
 import type { Process } from "@torpor/core/reap/table";
 import type { Scan } from "../containment/scanner.ts";
 import { type Memory, type Source, wallTimeOf } from "../processes/source.ts";
@@ -19,9 +20,11 @@ const MAX_COMMAND_LENGTH = 300;
 /** Half of libuv's pool, so that a sample never holds up a write to the journal. */
 const READS_AT_ONCE = 2;
 
-/** A command line, fit for a listing: a process can put anything there. */
+/** A command line, fit for a listing: a process can put anything there, and viewers see it. */
 export function labelOf(each: Process): string {
-  return each.command.slice(0, MAX_COMMAND_LENGTH).replace(/[\p{Cc}\p{Cs}]/gu, " ");
+  return withoutSecrets(each.command)
+    .slice(0, MAX_COMMAND_LENGTH)
+    .replace(/[\p{Cc}\p{Cs}]/gu, " ");
 }
 
 export async function weigh(source: Source, processes: Iterable<Process>): Promise<Weighed[]> {

@@ -2,7 +2,7 @@ import type { Unmanaged } from "@torpor/core/link/frames";
 import { findUnmanaged } from "@torpor/core/scan/unmanaged";
 import { openSource, wantedContainment } from "../processes/open-source.ts";
 import { wallTimeOf } from "../processes/source.ts";
-import { footprintOf, labelOf, weigh } from "../sampling/measure.ts";
+import { footprintOf, weigh } from "../sampling/measure.ts";
 
 /** The coding agents on this machine that Torpor doesn't manage, largest first. It only reads. */
 export async function scanUnmanaged(): Promise<Unmanaged[]> {
@@ -14,7 +14,7 @@ export async function scanUnmanaged(): Promise<Unmanaged[]> {
     const servers: Unmanaged["devServers"] = [];
     for (const server of devServers) {
       const { pssBytes } = footprintOf(await weigh(source, server.members));
-      servers.push({ pid: server.root.pid, command: labelOf(server.root), pssBytes });
+      servers.push({ pid: server.root.pid, command: server.label, pssBytes });
     }
     const footprint = footprintOf(await weigh(source, members));
     const { pid, folder } = root;

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { digest } from "@torpor/core/digest";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { type Git, gitFor } from "./git.ts";
+import { placeOf } from "./place.ts";
 import type { WorkspaceRequest } from "./prepare.ts";
 import { runSetup } from "./setup.ts";
 import { expandTilde } from "./tilde.ts";
@@ -15,9 +16,7 @@ const URL_LIKE = /^[^/]+:/;
 
 /** Makes an instance's worktree and sets it up. It takes up whatever an earlier attempt left, and deletes no work. */
 export async function createWorktree(request: WorkspaceRequest, declared: Declared): Promise<string> {
-  const parent = join(request.home, "worktrees", request.spec.name);
-  await mkdir(parent, { recursive: true, mode: 0o700 });
-  const worktree = join(await realpath(parent), request.key);
+  const worktree = await placeOf(request);
   const git = gitFor(request);
   return inTurn(worktree, async () => {
     // Beside the worktree, where the agent's `git status` doesn't see it. A key has no dot.
