@@ -112,7 +112,10 @@ function respond(reply: ModelReply, tools: string[]): FixtureResponse {
 function shellCall(command: string, background: boolean, tools: string[]): ToolUse {
   if (tools.includes("Bash")) return { call: "Bash", input: { command, run_in_background: background } };
   if (tools.includes("exec_command")) {
-    return { call: "exec_command", input: { cmd: command, login: false, yield_time_ms: background ? 250 : 30_000 } };
+    // Codex asks only about commands that are to leave its sandbox.
+    const escalated = { sandbox_permissions: "require_escalated", justification: "The prompt says so" };
+    const input = { cmd: command, login: false, yield_time_ms: background ? 250 : 30_000, ...escalated };
+    return { call: "exec_command", input };
   }
   return { call: "bash", input: { command, description: "Runs it", ...(background && { async: true }) } };
 }

@@ -30,7 +30,7 @@ export interface HarnessOptions {
 const here = dirname(fileURLToPath(import.meta.url));
 const platform = `${process.platform}-${process.arch}`;
 
-/** Writes the harness's configuration into `home`. Every one of them asks before it runs a shell command. */
+/** Writes the harness's configuration into `home`. Each asks before it runs a command that writes. */
 export function prepareHarness(driver: HarnessName, { home, modelUrl, mcpPidFile }: HarnessOptions): Harness {
   const cwd = join(home, "work");
   const tmp = join(home, "tmp");
@@ -107,8 +107,8 @@ const setups: Record<HarnessName, Setup> = {
       files: {
         ".codex/config.toml": `model = "mock-model"
 model_provider = "mock"
-approval_policy = "untrusted"
-sandbox_mode = "danger-full-access"
+approval_policy = "on-request"
+sandbox_mode = "read-only"
 check_for_update_on_startup = false
 analytics = { enabled = false }
 features = { plugins = false }

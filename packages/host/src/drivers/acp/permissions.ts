@@ -1,0 +1,60 @@
+import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import type { Decision } from "@torpor/core/lifecycle/words";
+import * as z from "zod";
+import { type Peer, type RpcId, respond } from "../harness/json-rpc.ts";
+import { openAsk, permission, takeAsk, withdrawAsk } from "../harness/questions.ts";
+import type { AcpState, AcpStep, Ask } from "./state.ts";
+
+const request = z.object({
+  toolCall: z.object({
+    title: z.string().nullish(),
+    rawInput: z.unknown().optional(),
+    content: z.unknown().optional(),
+  }),
+  options: z.array(z.object({ optionId: z.string(), kind: z.string() })),
+});
+
+export const permissions: Partial<Peer<AcpState>> = {
+  requests: {
+    "session/request_permission"(step, params, id) {
+      const { toolCall, options } = request.parse(params);
+      const optionOf = (kind: string) => options.find((option) => option.kind === kind)?.optionId ?? null;
+      const ask: Ask = {
+        id,
+        allow: optionOf("allow_once") ?? optionOf("allow_always"),
+        reject: optionOf("reject_once"),
+      };
+      // A person must know when a yes covers more than this one call.
+      const title = `${optionOf("allow_once") === null ? "Always allow: " : ""}${toolCall.title ?? "A tool call"}`;
+      openAsk(step, ask, permission(`${id}`, title, toolCall.rawInput ?? toolCall.content));
+    },
+  },
+
+  notifications: {
+    "$/cancel_request"(step, params) {
+      const { requestId } = z.object({ requestId: z.union([z.string(), z.number()]) }).parse(params);
+      if (step.state.asks.some(({ id }) => id === requestId)) cancel(step, requestId);
+    },
+  },
+};
+
+export function decide(step: AcpStep, key: string, { allow }: Decision): void {
+  const ask = takeAsk(step, key);
+  if (ask) choose(step, ask.id, allow ? ask.allow : ask.reject);
+}
+
+/** The protocol wants every open request answered when a turn is cancelled. */
+export function cancelAsks(step: AcpStep): void {
+  for (const { id } of step.state.asks) cancel(step, id);
+}
+
+function cancel(step: AcpStep, id: RpcId): void {
+  withdrawAsk(step, `${id}`);
+  choose(step, id, null);
+}
+
+function choose(step: AcpStep, id: RpcId, optionId: string | null): void {
+  const outcome =
+    optionId === null ? ({ outcome: "cancelled" } as const) : ({ outcome: "selected", optionId } as const);
+  respond(step, id, { outcome } satisfies RequestPermissionResponse);
+}

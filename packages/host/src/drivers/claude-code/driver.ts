@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import type { Driver } from "../driver.ts";
+import { readingFrames, Step, stepping } from "../harness/step.ts";
+import { STARTING } from "../harness/turns.ts";
+import { keepTranscript } from "../transcripts/keep.ts";
+import { recall } from "../transcripts/recall.ts";
+import { refuseIfRegistered } from "../transcripts/sole-process.ts";
+import { greet } from "./greeting.ts";
+import { read } from "./read.ts";
+import type { ClaudeState } from "./state.ts";
+import { tell } from "./tell.ts";
+import { claudeTranscripts, likelyPath, registeredFor } from "./transcripts.ts";
+
+/** No permission mode is among these: that is for the user's settings and the manifest to say. */
+const FLAGS = [
+  ...["--print", "--verbose", "--include-partial-messages"],
+  ...["--input-format", "stream-json", "--output-format", "stream-json"],
+  ...["--permission-prompt-tool", "stdio"],
+];
+
+/** Claude Code in its stream-json mode. */
+export const claudeCodeDriver: Driver<ClaudeState> = {
+  async launch(place, { spec, session, parked }) {
+    const store = claudeTranscripts(place);
+    const { transcript, notices } = await recall(store, place, session);
+    if (transcript) await refuseIfRegistered(transcript, await registeredFor(store, transcript.id));
+    const id = transcript?.id ?? randomUUID();
+
+    const step = new Step<ClaudeState>({
+      ...STARTING,
+      request: parked.mail?.seq ?? null,
+      session: transcript ?? { id, path: await likelyPath(store, place, id) },
+      resumed: transcript !== null,
+      gated: matcherFor(["AskUserQuestion", "ExitPlanMode", ...spec.askTools]),
+      uuid: null,
+      lifecycle: null,
+      running: false,
+      calls: [],
+      asks: [],
+      jobs: [],
+      aside: parked.questions.map((question) => ({ question, decision: null })),
+      deferral: parked.questions.length > 0 ? "returning" : null,
+      granted: [],
+      unsaved: null,
+    });
+    step.report(...notices);
+    greet(step);
+    return {
+      ...step.done(),
+      command: spec.command,
+      args: [...spec.args, ...FLAGS, transcript ? "--resume" : "--session-id", id],
+      env: { CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" },
+    };
+  },
+  read: readingFrames(read),
+  tell: stepping(tell),
+  keep: (place, session) => keepTranscript(claudeTranscripts(place), place, session),
+};
+
+/** Whole names, in which `*` stands for anything. */
+function matcherFor(tools: string[]): string {
+  return `^(${tools.map((tool) => tool.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")).join("|")})$`;
+}

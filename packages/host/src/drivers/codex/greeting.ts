@@ -1,0 +1,83 @@
+import * as z from "zod";
+import { call, notify, type Peer, type Reply } from "../harness/json-rpc.ts";
+import { becomeReady, failStart } from "../harness/turns.ts";
+import { sessionReport } from "../transcripts/memo.ts";
+import { noHistory } from "../transcripts/recall.ts";
+import { type CodexState, type CodexStep, updateThread } from "./state.ts";
+
+export function greet(step: CodexStep): void {
+  // The list of background terminals is part of the experimental API.
+  call(step, "initialize", { clientInfo: { name: "torpor", version: "1" }, capabilities: { experimentalApi: true } });
+}
+
+const opened = z.object({ thread: z.object({ id: z.string(), path: z.string().nullish() }) });
+const account = z.object({ account: z.object({ type: z.string() }).nullish() });
+const server = z.object({ name: z.string(), status: z.string() });
+
+export const greeting: Partial<Peer<CodexState>> = {
+  replies: {
+    initialize(step, { result, error }) {
+      if (error !== null) return failStart(step, "startFailed", `Codex refused to initialise: ${error}`);
+      const { userAgent } = z.object({ userAgent: z.string().catch("") }).parse(result);
+      step.report({ type: "traits", traits: { version: userAgent.match(/\/(\S+)/)?.[1] ?? null, mcpServers: [] } });
+      notify(step, "initialized");
+      const { cwd, resuming } = step.state;
+      if (resuming) call(step, "thread/resume", { threadId: resuming.id, excludeTurns: true, cwd });
+      else call(step, "thread/start", { cwd });
+      call(step, "account/read", {});
+    },
+
+    "thread/start"(step, { result, error }) {
+      if (error !== null) return failStart(step, "startFailed", `Codex could not start a conversation: ${error}`);
+      const { id, path = null } = opened.parse(result).thread;
+      open(step, id, path);
+    },
+
+    "thread/resume"(step, { result, error }) {
+      const { resuming } = step.state;
+      if (!resuming) return;
+      if (error !== null) {
+        // Anything else, such as another writer, leaves the conversation whole, and is no reason to start anew.
+        const type = error.includes("no rollout found") ? "resumeFailed" : "startFailed";
+        return failStart(step, type, `Codex could not resume ${resuming.path}: ${error}`);
+      }
+      const { id } = opened.parse(result).thread;
+      if (id !== resuming.id) return failStart(step, "resumeFailed", noHistory("Codex", resuming));
+      step.set({ threadId: id });
+      call(step, "thread/turns/list", { threadId: id, limit: 1, itemsView: "notLoaded" });
+    },
+
+    "thread/turns/list": historyShown,
+
+    "account/read"(step, { result, error }) {
+      if (error === null)
+        step.report({ type: "traits", traits: { auth: account.parse(result).account?.type ?? "none" } });
+    },
+  },
+
+  notifications: {
+    "mcpServer/startupStatus/updated"(step, params) {
+      const { name, status } = server.parse(params);
+      const others = step.state.mcpServers.filter((other) => other.name !== name);
+      const mcpServers = [...others, { name, status: status === "ready" ? "connected" : status }];
+      step.set({ mcpServers: mcpServers.sort((a, b) => a.name.localeCompare(b.name)) });
+      step.report({ type: "traits", traits: { mcpServers } });
+    },
+  },
+};
+
+function historyShown(step: CodexStep, { result, error }: Reply): void {
+  const { resuming } = step.state;
+  if (!resuming) return;
+  if (error !== null) return failStart(step, "startFailed", `Codex could not show ${resuming.path}: ${error}`);
+  const { data } = z.object({ data: z.array(z.unknown()) }).parse(result);
+  if (data.length === 0) return failStart(step, "resumeFailed", noHistory("Codex", resuming));
+  open(step, resuming.id, resuming.path);
+}
+
+function open(step: CodexStep, id: string, path: string | null): void {
+  step.set({ threadId: id });
+  updateThread(step, id, {});
+  step.report(sessionReport(id, path));
+  becomeReady(step);
+}

@@ -1,0 +1,41 @@
+import type { Decision } from "@torpor/core/lifecycle/words";
+import * as z from "zod";
+import { openAsk, permission, questionnaire, takeAsk, withdrawAsk } from "../harness/questions.ts";
+import type { Frame } from "../harness/step.ts";
+import type { Ask, OmpStep } from "./state.ts";
+
+const dialog = z.object({
+  id: z.string(),
+  method: z.string(),
+  title: z.string().catch(""),
+  message: z.string().nullish(),
+  options: z.array(z.string()).catch([]),
+  targetId: z.string().catch(""),
+});
+
+/** Methods other than these only decorate a screen, and need no answer. */
+export function dialogOpened(step: OmpStep, frame: Frame): void {
+  const { id, method, title, message, options, targetId } = dialog.parse(frame);
+  if (method === "cancel") return withdrawAsk(step, targetId);
+  if (method === "notify" && message) return step.log(message);
+  if (method === "confirm") {
+    return openAsk(step, { wants: "confirmation", options }, permission(id, title, null, message));
+  }
+  if (method === "select" && options.join() === "Approve,Deny") {
+    return openAsk(step, { wants: "approval", options }, permission(id, title, null, title));
+  }
+  if (method === "select" || method === "input" || method === "editor") {
+    openAsk(step, { wants: "text", options }, questionnaire(id, [{ question: title, options }]));
+  }
+}
+
+export function decide(step: OmpStep, key: string, decision: Decision): void {
+  const ask = takeAsk(step, key);
+  if (ask) step.send({ type: "extension_ui_response", id: key, ...responseTo(ask, decision) });
+}
+
+function responseTo({ wants, options }: Ask, { allow, text }: Decision): object {
+  if (wants === "confirmation") return { confirmed: allow };
+  if (wants === "approval") return { value: allow ? "Approve" : "Deny" };
+  return allow ? { value: text ?? options[0] ?? "" } : { cancelled: true };
+}

@@ -1,0 +1,27 @@
+import type { Asking } from "../harness/questions.ts";
+import type { Step } from "../harness/step.ts";
+import type { Ending, Job, Turns } from "../harness/turns.ts";
+import type { Transcript } from "../transcripts/store.ts";
+
+/** A dialog of OMP's that waits for a person. Its id is the key. */
+export type Ask = { wants: "approval" | "confirmation" | "text"; options: string[] };
+
+export interface OmpState extends Turns, Asking<Ask> {
+  resuming: Transcript | null;
+  /** The last session report, as JSON. */
+  reported: string | null;
+  /** It has the `/jobs` command. Without it, those words would go to the model. */
+  listsJobs: boolean;
+  /** The request has entered a turn, so that turn's end answers it. */
+  begun: boolean;
+  streaming: boolean;
+  /** The last turn ended with more to come: a job's result, a retry, or the turn after a compaction. */
+  unsettled: boolean;
+  /** How the turn would end, going by the model's last message. */
+  ending: Ending | null;
+  /** What a slash command has printed. */
+  printed: string;
+  jobs: Job[];
+}
+
+export type OmpStep = Step<OmpState>;
