@@ -1,0 +1,63 @@
+import { seconds } from "@torpor/core/time";
+import type { Instance } from "@torpor/core/views";
+import { useSyncExternalStore } from "react";
+import { api, lostAt, markLost, queryClient, trpc } from "./connection.ts";
+import { refetcher } from "./refetch.ts";
+import { createStore, useStore } from "./store.ts";
+
+const byAddress = new Map<string, Instance>();
+/** Every instance, or `null` until the first snapshot. An unchanged one stays the same object, so its row is not redrawn. */
+const instances = createStore<readonly Instance[] | null>(null);
+
+export const useInstances = (): readonly Instance[] | null => useStore(instances);
+
+export const findInstance = (address: string): Instance | undefined => byAddress.get(address);
+
+/** `null` until the first snapshot, and `undefined` if there is no such instance. */
+export function useInstance(address: string): Instance | null | undefined {
+  const read = (): Instance | null | undefined => (instances.get() ? byAddress.get(address) : null);
+  return useSyncExternalStore(instances.subscribe, read, read);
+}
+
+/** Keeps the instances, and every list on the page, in step with the control plane. Returns what stops it. */
+export function followFleet(): () => void {
+  const lists = new Map<string, () => Promise<void>>();
+  const refetchAttention = refetcher(trpc.fleet.attention.queryFilter(), seconds(1));
+  const refetchList = (list: keyof typeof trpc): void => {
+    const refetch = lists.get(list) ?? refetcher(trpc[list].pathFilter());
+    lists.set(list, refetch);
+    void refetch();
+  };
+  let retry: ReturnType<typeof setTimeout> | undefined;
+  const subscribe = (): { unsubscribe(): void } =>
+    api.fleet.changes.subscribe(undefined, {
+      onData(change) {
+        if (change.snapshot) byAddress.clear();
+        for (const address of change.removed) byAddress.delete(address);
+        for (const instance of change.instances) byAddress.set(instance.address, instance);
+        if (change.snapshot || change.removed.length + change.instances.length > 0)
+          instances.set([...byAddress.values()]);
+        if (lostAt.get() !== null) {
+          lostAt.set(null);
+          void queryClient.invalidateQueries();
+        }
+        for (const list of change.refetch) refetchList(list);
+        void refetchAttention();
+      },
+      // The socket reconnects by itself, but a subscription that the server ended, as when its database is away, stays ended.
+      onError: () => resubscribe(),
+      onStopped: () => resubscribe(),
+    });
+  const resubscribe = (): void => {
+    markLost();
+    clearTimeout(retry);
+    retry = setTimeout(() => {
+      subscription = subscribe();
+    }, seconds(1));
+  };
+  let subscription = subscribe();
+  return () => {
+    clearTimeout(retry);
+    subscription.unsubscribe();
+  };
+}
