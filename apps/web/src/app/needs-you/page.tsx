@@ -1,0 +1,1 @@
+export { NeedsYouPage as default } from "../../attention/page.tsx";

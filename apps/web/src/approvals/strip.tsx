@@ -1,0 +1,71 @@
+import { safeText } from "@torpor/core/safe-text";
+import type { Approval } from "@torpor/core/views";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useNeeds } from "../attention/needs.ts";
+import { useRole } from "../live/session.ts";
+import { AddressLink } from "../ui/address-link.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Scroller } from "../ui/scroller.tsx";
+import { Time } from "../ui/time.tsx";
+import { formatCount } from "../words/quantities.ts";
+import { decide } from "./decide.ts";
+
+const MOST_SHOWN = 3;
+
+/** The oldest approvals, on the fleet page. */
+export function ApprovalStrip(): ReactNode {
+  const { approvals } = useNeeds();
+  if (approvals.length === 0) return null;
+  return (
+    <section aria-label="Pending approvals" className="divide-y rounded-lg border border-starting/40 bg-surface">
+      {approvals.slice(0, MOST_SHOWN).map((approval) => (
+        <Line key={approval.id} approval={approval} />
+      ))}
+      {approvals.length > MOST_SHOWN && (
+        <p className="px-4 py-2 text-xs">
+          <Link href="/needs-you" className="link">
+            {formatCount(approvals.length - MOST_SHOWN)} more
+          </Link>
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Line({ approval: { id, address, kind, title, detail, createdAt } }: { approval: Approval }): ReactNode {
+  const operator = useRole("operator");
+  return (
+    <article className="flex flex-wrap items-center gap-x-3 gap-y-2 px-4 py-2">
+      <Badge tone="warning">{kind === "question" ? "question" : "approval"}</Badge>
+      <AddressLink address={address} />
+      <div className="flex min-w-0 flex-1 basis-64 flex-wrap items-center gap-x-3 gap-y-1">
+        <span className="min-w-0 [overflow-wrap:anywhere]">{safeText(title)}</span>
+        {detail && kind === "permission" && (
+          <Scroller label={`What ${address} asks for`} className="max-h-24 rounded bg-subtle px-2 py-1">
+            <pre className="whitespace-pre-wrap text-xs [overflow-wrap:anywhere]">{safeText(detail)}</pre>
+          </Scroller>
+        )}
+      </div>
+      <span className="text-muted text-xs max-sm:hidden">
+        <Time at={createdAt} />
+      </span>
+      {operator &&
+        (kind === "question" ? (
+          <Link href="/needs-you" className="link py-1">
+            Answer
+          </Link>
+        ) : (
+          <div className="flex gap-2 max-sm:w-full max-sm:*:h-11 max-sm:*:flex-1 max-sm:*:text-sm">
+            <Button small onClick={() => decide(id, "deny")}>
+              Deny
+            </Button>
+            <Button small look="primary" onClick={() => decide(id, "allow")}>
+              Allow
+            </Button>
+          </div>
+        ))}
+    </article>
+  );
+}

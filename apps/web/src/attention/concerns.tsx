@@ -1,0 +1,85 @@
+import { safeText } from "@torpor/core/safe-text";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { cancelMessage, retryMessage } from "../controls/messages.ts";
+import { offerReap } from "../controls/reap.tsx";
+import { suspend } from "../controls/suspend.tsx";
+import { wake } from "../controls/wake.ts";
+import { useRole } from "../live/session.ts";
+import { AddressLink } from "../ui/address-link.tsx";
+import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
+import { useFirstFew } from "../ui/first-few.tsx";
+import { Time } from "../ui/time.tsx";
+import type { Concern } from "./needs.ts";
+
+const TITLES: Record<Concern["kind"], string> = {
+  failure: "Failures",
+  unreachable: "Unreachable hosts",
+  interrupted: "Interrupted messages",
+  held: "Held for over a day",
+  leaking: "Leaking for over a day",
+};
+
+export function Concerns({ concerns }: { concerns: Concern[] }): ReactNode {
+  return Object.entries(TITLES).map(([kind, title]) => (
+    <Group key={kind} title={title} concerns={concerns.filter((concern) => concern.kind === kind)} />
+  ));
+}
+
+function Group({ title, concerns }: { title: string; concerns: Concern[] }): ReactNode {
+  const operator = useRole("operator");
+  const [shown, more] = useFirstFew(concerns, 20);
+  if (concerns.length === 0) return null;
+  return (
+    <Card flush title={title} aside={<span className="text-muted tabular-nums">{concerns.length}</span>}>
+      <ul className="divide-y">
+        {shown.map((concern) => (
+          <li
+            key={concern.messageId ?? concern.address ?? concern.host}
+            className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2.5"
+          >
+            <div className="min-w-0 flex-1 basis-64">
+              <p className="flex items-baseline gap-2">
+                {concern.address ? (
+                  <AddressLink address={concern.address} />
+                ) : (
+                  <Link href="/hosts" className="font-medium hover:underline">
+                    {concern.host}
+                  </Link>
+                )}
+                <span className="text-muted text-xs">
+                  <Time at={concern.since} />
+                </span>
+              </p>
+              <p className="mt-0.5 line-clamp-4 whitespace-pre-wrap text-muted leading-5 [overflow-wrap:anywhere]">
+                {safeText(concern.detail)}
+              </p>
+            </div>
+            {operator && (
+              <div className="flex gap-2">
+                <Remedies {...concern} />
+              </div>
+            )}
+          </li>
+        ))}
+      </ul>
+      {more}
+    </Card>
+  );
+}
+
+function Remedies({ kind, address, messageId }: Concern): ReactNode {
+  if (messageId) {
+    return (
+      <>
+        <Button onClick={() => retryMessage(messageId)}>Retry</Button>
+        <Button onClick={() => cancelMessage(messageId)}>Dismiss</Button>
+      </>
+    );
+  }
+  if (!address) return null;
+  if (kind === "failure") return <Button onClick={() => wake([address])}>Wake</Button>;
+  if (kind === "held") return <Button onClick={() => suspend([address])}>Suspend</Button>;
+  return <Button onClick={() => offerReap(address)}>Reap…</Button>;
+}

@@ -1,0 +1,82 @@
+import type { Instance } from "@torpor/core/views";
+import { holdOf, sideBytes } from "./totals.ts";
+
+/** How the table is narrowed and ordered. It is the page's query string; an empty value means no restriction. */
+export type View = Record<"q" | "state" | "hold" | "host" | "agent" | "sort" | "group", string>;
+
+export type Line = { instance: Instance } | { group: string; members: Instance[] };
+
+const STATE_ORDER = { active: 0, starting: 1, quiescing: 2, cold: 3 };
+
+/** Pads each number, so that task-9 comes before task-10. Comparing these is many times quicker than a collator. */
+const naturalKeys = new WeakMap<Instance, string>();
+const natural = (text: string): string => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0"));
+
+function addressKey(instance: Instance): string {
+  const key = naturalKeys.get(instance) ?? natural(instance.address);
+  naturalKeys.set(instance, key);
+  return key;
+}
+
+const SORTS = {
+  address: addressKey,
+  host: ({ host }) => natural(host ?? "~"),
+  state: ({ state }) => STATE_ORDER[state],
+  processes: ({ processes }) => processes,
+  threads: ({ threads }) => threads,
+  pss: ({ pssBytes }) => pssBytes,
+  side: (instance) => sideBytes(instance) + instance.sideProcesses.length,
+  queue: ({ queued }) => queued,
+  lease: ({ leasedUntil }) => leasedUntil ?? "",
+} satisfies Record<string, (instance: Instance) => string | number>;
+
+export type SortKey = keyof typeof SORTS;
+
+/** `pss` is ascending and `-pss` descending. The default is by address, under which no row moves as states change. */
+export function parseSort(sort: string): { key: SortKey; descending: boolean } {
+  const key = sort.replace(/^-/, "");
+  return Object.hasOwn(SORTS, key)
+    ? { key: key as SortKey, descending: key !== sort }
+    : { key: "address", descending: false };
+}
+
+const compare = (a: string | number, b: string | number): number => (a < b ? -1 : a > b ? 1 : 0);
+
+export function sortInstances(instances: readonly Instance[], sort: string): Instance[] {
+  const { key, descending } = parseSort(sort);
+  return instances
+    .map((instance) => ({ instance, value: SORTS[key](instance), address: addressKey(instance) }))
+    .sort((a, b) => compare(a.value, b.value) * (descending ? -1 : 1) || compare(a.address, b.address))
+    .map(({ instance }) => instance);
+}
+
+function searchText({ address, host, state, driver, residency, error, blockers }: Instance): string {
+  const why = blockers.map(({ kind, detail }) => `${kind} ${detail}`).join(" ");
+  return `${address} ${host ?? ""} ${state} ${driver} ${residency} ${error ?? ""} ${why}`.toLowerCase();
+}
+
+export function filterInstances(instances: readonly Instance[], { q, state, hold, host, agent }: View): Instance[] {
+  const words = q.toLowerCase().split(/\s+/).filter(Boolean);
+  return instances.filter((instance) => {
+    if (state && !(state === "stale" ? instance.stale : instance.state === state)) return false;
+    if (hold && !(hold === "side" ? instance.sideProcesses.length > 0 : holdOf(instance) === hold)) return false;
+    if ((host && instance.host !== host) || (agent && instance.agent !== agent)) return false;
+    const text = words.length > 0 ? searchText(instance) : "";
+    return words.every((word) => text.includes(word));
+  });
+}
+
+/** The table's lines: with `group`, a heading before each group's instances. */
+export function groupInstances(instances: readonly Instance[], group: string): Line[] {
+  if (group !== "host" && group !== "agent") return instances.map((instance) => ({ instance }));
+  const groups = new Map<string, Instance[]>();
+  for (const instance of instances) {
+    const name = instance[group] ?? "Not placed";
+    const members = groups.get(name) ?? [];
+    members.push(instance);
+    groups.set(name, members);
+  }
+  return [...groups]
+    .sort(([a], [b]) => compare(natural(a), natural(b)))
+    .flatMap(([name, members]): Line[] => [{ group: name, members }, ...members.map((instance) => ({ instance }))]);
+}

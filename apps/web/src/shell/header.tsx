@@ -1,0 +1,62 @@
+import { Search } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { useNeeds } from "../attention/needs.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Key } from "../ui/key.tsx";
+import { formatCount } from "../words/quantities.ts";
+import { AccountMenu } from "./account-menu.tsx";
+import { ConnectionLight } from "./connection-status.tsx";
+import { openJump, useGlobalKeys } from "./keyboard.tsx";
+import { Logo } from "./logo.tsx";
+import { sectionOf, usePages } from "./pages.ts";
+
+// At phone width the tabs scroll sideways, and the current one may start out of sight.
+const reveal = (tab: HTMLElement | null): void => {
+  tab?.parentElement?.scrollTo({ left: tab.offsetLeft - innerWidth / 3 });
+};
+
+export function Header(): ReactNode {
+  const section = sectionOf(usePathname());
+  const pages = usePages();
+  const { count } = useNeeds();
+  useGlobalKeys();
+  return (
+    <header className="top-0 z-30 border-b bg-surface lg:sticky">
+      <div className="mx-auto flex max-w-[100rem] flex-wrap items-center gap-x-5 px-3 sm:px-6">
+        <Link href="/" className="flex h-11 items-center lg:h-[47px]">
+          <Logo />
+        </Link>
+        <nav
+          aria-label="Pages"
+          className="order-last -mx-3 flex min-w-0 grow basis-full overflow-x-auto [scrollbar-width:none] lg:order-none lg:mx-0 lg:basis-0"
+        >
+          {pages.map(({ path, title }) => (
+            <Link
+              key={path}
+              ref={path === section ? reveal : undefined}
+              href={path}
+              aria-current={path === section ? "page" : undefined}
+              className="flex h-10 shrink-0 items-center gap-1.5 border-transparent border-y-2 px-3 font-medium text-muted -outline-offset-4! hover:text-ink aria-[current]:border-b-accent aria-[current]:text-ink lg:h-[47px]"
+            >
+              {title}
+              {path === "/needs-you" && count > 0 && <Badge tone="warning">{formatCount(count)}</Badge>}
+            </Link>
+          ))}
+        </nav>
+        <div className="ml-auto flex items-center gap-2">
+          <ConnectionLight />
+          <Button small look="quiet" aria-label="Jump to" onClick={openJump} className="text-muted">
+            <Search />
+            <span aria-hidden className="flex items-center gap-1.5 max-xl:hidden">
+              Jump to <Key>{/Mac|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K"}</Key>
+            </span>
+          </Button>
+          <AccountMenu />
+        </div>
+      </div>
+    </header>
+  );
+}
