@@ -1,0 +1,96 @@
+"use client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { trpc } from "../live/connection.ts";
+import { useSettled } from "../live/settled.ts";
+import { setParameters, useParameter } from "../live/url-state.ts";
+import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
+import { Empty } from "../ui/empty.tsx";
+import { ChoiceFilter, SearchFilter } from "../ui/filters.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Page } from "../ui/page.tsx";
+import { EventTable } from "./event-table.tsx";
+
+const PAGE = 100;
+
+export function ActivityPage(): ReactNode {
+  const filters = {
+    search: useSettled(useParameter("q"), 150) || undefined,
+    type: useParameter("type") || undefined,
+    agent: useParameter("agent") || undefined,
+    host: useParameter("host") || undefined,
+    address: useParameter("address") || undefined,
+    critical: useParameter("only") === "critical" || undefined,
+  };
+  const before = Number(useParameter("before")) || undefined;
+  const events = useQuery(
+    trpc.events.list.queryOptions({ ...filters, before, limit: PAGE }, { placeholderData: keepPreviousData }),
+  );
+  const agents = useQuery(trpc.agents.list.queryOptions()).data ?? [];
+  const hosts = useQuery(trpc.hosts.list.queryOptions()).data ?? [];
+  const types = [...new Set(["transition", ...(events.data ?? []).map(({ type }) => type)])].sort();
+  const turnTo = (id: number | undefined): void => {
+    setParameters({ before: id ? String(id) : null });
+    scrollTo(0, 0);
+  };
+  return (
+    <Page title="Activity" lead="Every transition, and every act of a person, newest first.">
+      <Card flush>
+        <div className="flex flex-wrap items-center gap-2 border-b p-3 sm:px-4">
+          <SearchFilter label="Search events" />
+          <ChoiceFilter
+            parameter="only"
+            label="Filter by severity"
+            none="Any severity"
+            choices={[["critical", "Critical"]]}
+          />
+          <ChoiceFilter parameter="type" label="Filter by type" none="Any type" choices={types} />
+          <ChoiceFilter
+            parameter="agent"
+            label="Filter by agent"
+            none="Any agent"
+            choices={agents.map(({ name }) => name)}
+          />
+          <ChoiceFilter
+            parameter="host"
+            label="Filter by host"
+            none="Any host"
+            choices={hosts.map(({ name }) => name)}
+          />
+          {filters.address && (
+            <ChoiceFilter parameter="address" label="Filter by address" none="Any address" choices={[]} />
+          )}
+          {before && (
+            <Button onClick={() => turnTo(undefined)} className="ml-auto">
+              Back to the newest
+            </Button>
+          )}
+        </div>
+        <Loaded query={events}>
+          {(list) => (
+            <>
+              {list.length > 0 ? (
+                <EventTable events={list.toReversed()} about="many" />
+              ) : (
+                <Empty
+                  title={
+                    before || Object.values(filters).some(Boolean) ? "No event matches" : "Nothing has happened yet"
+                  }
+                  command="torpor events -f"
+                />
+              )}
+              {list.length === PAGE && (
+                <div className="border-t p-2 text-center">
+                  <Button small onClick={() => turnTo(list[0]?.id)}>
+                    Older
+                  </Button>
+                </div>
+              )}
+            </>
+          )}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

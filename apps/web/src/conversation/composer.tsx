@@ -1,0 +1,94 @@
+import { seconds } from "@torpor/core/time";
+import type { Instance } from "@torpor/core/views";
+import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
+import { twMerge } from "tailwind-merge";
+import { act } from "../live/act.ts";
+import { api, lostAt } from "../live/connection.ts";
+import { Button } from "../ui/button.tsx";
+import { Checkbox, CONTROL } from "../ui/fields.tsx";
+import { useShortcuts } from "../ui/shortcuts.ts";
+
+const EXPECT_EVERY_MS = seconds(3);
+
+/** What is typed, and the key that makes sending it twice one message. It outlasts a change of tab or page. */
+const drafts = new Map<string, { text: string; id: string }>();
+
+export function Composer({ instance, inTurn }: { instance: Instance; inTurn: boolean }): ReactNode {
+  const { address, state, residency, desired, closedAt } = instance;
+  const box = useRef<HTMLTextAreaElement>(null);
+  const sendButton = useRef<HTMLButtonElement>(null);
+  const expectedAt = useRef(0);
+  const [text, setText] = useState(drafts.get(address)?.text ?? "");
+  const [json, setJson] = useState(false);
+  useShortcuts({ m: () => box.current?.focus() });
+  const wakeable = state === "cold" && residency !== "oneshot" && desired === "running" && !closedAt;
+
+  const type = (typed: string): void => {
+    setText(typed);
+    drafts.set(address, { text: typed, id: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+    if (!wakeable || !typed || lostAt.get() !== null || Date.now() - expectedAt.current < EXPECT_EVERY_MS) return;
+    expectedAt.current = Date.now();
+    // Only a head start: if it fails, the message wakes the instance, and says why if it can't.
+    api.instances.expect.mutate({ address }).catch(() => {});
+  };
+
+  const send = (): Promise<boolean> =>
+    act("Could not send the message", async () => {
+      const draft = drafts.get(address);
+      if (!draft) return;
+      await api.messages.send.mutate({
+        address,
+        id: draft.id,
+        payload: json ? JSON.parse(draft.text) : { text: draft.text },
+        wait: false,
+      });
+      // More may have been typed meanwhile.
+      const now = drafts.get(address)?.text ?? "";
+      type(now.startsWith(draft.text) ? now.slice(draft.text.length) : now);
+    });
+
+  const press = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
+    if (event.key === "Escape") event.currentTarget.blur();
+    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    sendButton.current?.click();
+  };
+
+  return (
+    <div className="space-y-2 border-t p-3">
+      <textarea
+        ref={box}
+        aria-label="Message"
+        value={text}
+        onChange={(event) => type(event.target.value)}
+        onKeyDown={press}
+        placeholder={json ? '{"text": "hello"}' : wakeable ? "Write a message. Typing wakes it." : "Write a message"}
+        className={twMerge(
+          CONTROL,
+          "field-sizing-content block h-auto max-h-48 min-h-16 resize-none py-2 sm:h-auto",
+          json && "font-mono",
+        )}
+      />
+      <div className="flex items-center gap-2">
+        <div className="text-muted text-xs">
+          <Checkbox checked={json} onChange={(event) => setJson(event.target.checked)}>
+            JSON payload
+          </Checkbox>
+        </div>
+        <span className="ml-auto text-muted text-xs *:max-sm:hidden">
+          <span>Enter sends, Shift+Enter starts a line</span>
+        </span>
+        {inTurn && (
+          <Button
+            onClick={() => act("Could not interrupt the turn", () => api.instances.interrupt.mutate({ address }))}
+          >
+            Interrupt
+          </Button>
+        )}
+        <Button ref={sendButton} look="primary" disabled={!text.trim()} onClick={send}>
+          Send
+        </Button>
+      </div>
+    </div>
+  );
+}
