@@ -1,0 +1,1 @@
+export { HostsPage as default } from "../../hosts/page.tsx";

@@ -1,0 +1,1 @@
+export { LeasesPage as default } from "../../leases/page.tsx";
