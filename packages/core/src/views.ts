@@ -79,6 +79,8 @@ export interface Message {
   session: string | null;
   generation: number | null;
   toolCalls: number;
+  /** In a preview, the payload or the output was cut short. */
+  truncated?: boolean;
   createdAt: string;
   startedAt: string | null;
   endedAt: string | null;

@@ -1,4 +1,4 @@
-import type { Asks, Orders, Signal, Stream, StreamInput } from "@torpor/core/link/frames";
+import type { Asks, Stream, StreamInput } from "@torpor/core/link/frames";
 
 export interface StreamListener {
   data(text: string): void;
@@ -12,8 +12,6 @@ export interface OpenStream {
   close(): void;
 }
 
-export type Progress = Extract<Signal, { type: "progress" }>;
-
 /** The way to any host, whichever server holds its link. */
 export interface Links {
   /** Rejects with a CONFLICT if the host is unreachable or doesn't answer in time. */
@@ -26,10 +24,4 @@ export interface Links {
   input(id: string, input: StreamInput): void;
   /** Says that a message is probably coming. */
   expect(host: string, address: string): void;
-  /** Passes an instance's live text to `listener` until the returned function is called. */
-  onProgress(address: string, listener: (progress: Progress) => void): () => void;
-  /** Whether this server holds the host's link. */
-  holds(host: string): boolean;
-  /** Hands over orders that were just committed, which spares the link a read of the tables. */
-  offer(host: string, orders: Orders): void;
 }

@@ -15,6 +15,12 @@ export const instances = pgTable(
     /** Why it has no host. */
     unplaced: prose("unplaced"),
     epoch: whole("epoch").notNull(),
+    /** When this epoch began. */
+    placedAt: moment("placed_at").notNull().defaultNow(),
+    /** The hosts that may still report history about it. */
+    formerHosts: document("former_hosts").$type<string[]>().notNull().default([]),
+    /** The `vacate` order that holds it still, during a move or a removal. */
+    vacateSeq: whole("vacate_seq"),
     /** The last order issued. It only grows, across epochs too. */
     seq: whole("seq").notNull().default(0),
     override: document("override").$type<Partial<Policy>>(),

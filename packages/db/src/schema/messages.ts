@@ -32,6 +32,8 @@ export const messages = pgTable(
     followed: boolean("followed").notNull().default(false),
 
     status: text("status").$type<MessageStatus>().notNull().default("queued"),
+    /** A person has seen that it failed or was interrupted, and let it be. */
+    dismissed: boolean("dismissed").notNull().default(false),
     output: verbatim("output").$type<string>(),
     error: verbatim("error").$type<string>(),
     generation: integer("generation"),

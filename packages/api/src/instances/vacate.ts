@@ -1,0 +1,74 @@
+import { type InstanceRow, instances } from "@torpor/db/schema/instances";
+import { and, isNotNull, type SQL } from "drizzle-orm";
+import type { Caller } from "../auth/caller.ts";
+import { refused } from "../errors.ts";
+import { type Act, transact } from "../events/transact.ts";
+import { reachableHosts } from "../hosts/reachable.ts";
+import { type Issued, issueOrders } from "../orders/issue.ts";
+import { awaitDone } from "../orders/outcome.ts";
+import type { Patience } from "../orders/wait.ts";
+import type { Plane } from "../plane.ts";
+import { lockInstances } from "./find.ts";
+
+export interface Vacancy {
+  /** No host runs these, or will start them. */
+  vacated: InstanceRow[];
+  /** These may be running, and may have read any message that they were offered. */
+  unconfirmed: InstanceRow[];
+}
+
+/**
+ * Has some instances go cold and stay so, then runs `finish` in a transaction, where `lock` gives them as they
+ * now are. If anything is refused or fails, they all carry on. Only `force` gets past a host that is away.
+ */
+export async function whileVacated(
+  plane: Plane,
+  caller: Caller,
+  { where, force, ...patience }: { where: SQL; force: boolean } & Patience,
+  finish: (act: Act, lock: () => Promise<Vacancy>) => Promise<void>,
+): Promise<void> {
+  const orders = await transact(plane, caller, async (act) => {
+    const placed = await lockInstances(act, and(where, isNotNull(instances.host)));
+    const reachable = await reachableHosts(act.tx);
+    const away = placed.find(({ host }) => !reachable.has(host));
+    if (away && !force) {
+      throw refused(
+        `${away.address} may still be working on ${away.host}, which is unreachable. Wait for it, or use --force, which marks the messages that it was offered as interrupted.`,
+      );
+    }
+    const addresses = placed.filter(({ host }) => reachable.has(host)).map(({ address }) => address);
+    return issueOrders(act, addresses, { type: "vacate", force });
+  });
+
+  try {
+    for (const order of orders) await awaitDone(plane, order, patience);
+    const isHeld = heldBy(orders);
+    await transact(plane, caller, (act) =>
+      finish(act, async () => {
+        const rows = await lockInstances(act, where);
+        const isVacated = (row: InstanceRow): boolean => row.host === null || isHeld(row);
+        return { vacated: rows.filter(isVacated), unconfirmed: rows.filter((row) => !isVacated(row)) };
+      }),
+    );
+  } catch (error) {
+    await resume(plane, caller, where, orders);
+    throw error;
+  }
+}
+
+/** Lets instances start again, unless a later `vacate` has taken over from these. */
+export function resume(plane: Plane, caller: Caller, where: SQL, orders: Issued[]): Promise<unknown> {
+  return transact(plane, caller, async (act) => {
+    const held = (await lockInstances(act, where)).filter(heldBy(orders));
+    await issueOrders(
+      act,
+      held.map(({ address }) => address),
+      { type: "resume" },
+    );
+  });
+}
+
+function heldBy(orders: Issued[]): (row: InstanceRow) => boolean {
+  const seqs = new Map(orders.map(({ address, seq }) => [address, seq]));
+  return ({ address, vacateSeq }) => seqs.get(address) === vacateSeq;
+}

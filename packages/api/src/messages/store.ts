@@ -1,0 +1,71 @@
+import { storableJson } from "@torpor/db/columns";
+import type { Database } from "@torpor/db/database";
+import { query } from "@torpor/db/query";
+import { insertEvents, type NewEvent } from "../events/record.ts";
+import type { Draft } from "./draft.ts";
+import { isCapped, isMetered, type Standing } from "./read-load.ts";
+
+export interface Admitted {
+  draft: Draft;
+  standing: Standing;
+  seq: number;
+}
+
+/**
+ * One statement and one commit. It locks what admission looked at, and writes only if none of that has changed:
+ * every order moves its instance's `seq`, and every capped send its agent's `sends`.
+ */
+const STORE = `
+  with senders as (select * from json_to_recordset($1::text::json) as sender(name text, sends bigint)),
+  inboxes as (select * from json_to_recordset($2::text::json) as inbox(address text, epoch bigint, was bigint, seq bigint)),
+  same_agents as (
+    select from agents join senders using (name, sends) order by name for no key update of agents
+  ),
+  same_instances as (
+    select from instances join inboxes using (address, epoch)
+    where instances.seq = was and (select count(*) from same_agents) = (select count(*) from senders)
+    order by address for no key update of instances
+  ),
+  verdict as (select (select count(*) from same_instances) = (select count(*) from inboxes) as stored),
+  counted as (
+    update agents set sends = agents.sends + 1 from senders where agents.name = senders.name and (table verdict)
+  ),
+  numbered as (
+    update instances set seq = inboxes.seq from inboxes where instances.address = inboxes.address and (table verdict)
+  ),
+  kept as (
+    insert into messages (id, address, agent, seq, offered, conversation, source, actor, reply_to, session, schedule,
+      payload, metered, hops, follower, created_at)
+    select *, to_timestamp($5::float8 / 1000) from json_to_recordset($3::text::json) as message(
+      id text, address text, agent text, seq bigint, offered boolean, conversation text, source text, actor text,
+      "replyTo" text, session text, schedule text, payload text, metered boolean, hops integer, follower text)
+    where (table verdict)
+  ),
+  recorded as (${insertEvents("$4")} where (table verdict))
+  table verdict`;
+
+/** Commits a batch whole, or returns false because something changed after it was admitted. */
+export async function storeMessages(db: Database, batch: Admitted[], now: number): Promise<boolean> {
+  const senders = new Map<string, object>();
+  const inboxes = new Map<string, object>();
+  for (const { draft, standing, seq } of batch) {
+    const { agent, address } = draft;
+    if (isMetered(draft) || isCapped(draft)) senders.set(agent, { name: agent, sends: standing.sends });
+    inboxes.set(address, { address, epoch: standing.epoch, was: standing.seq, seq });
+  }
+  const rows = batch.map(({ draft, standing, seq }) => ({
+    ...draft,
+    gateway: undefined,
+    seq,
+    offered: standing.connection !== null,
+    metered: isMetered(draft),
+    schedule: draft.schedule && JSON.stringify(draft.schedule),
+  }));
+  const events = batch.map(({ draft: { id, address, actor, source }, standing: { host } }): NewEvent => {
+    const summary = `${actor} sent a message to ${address}`;
+    return { at: now, type: "message.sent", actor, address, host, summary, data: { id, source } };
+  });
+  const documents = [[...senders.values()], [...inboxes.values()], rows, events].map(storableJson);
+  const [verdict] = await query<{ stored: boolean }>(db, STORE, [...documents, now]);
+  return verdict?.stored === true;
+}
