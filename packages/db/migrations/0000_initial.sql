@@ -62,20 +62,17 @@ CREATE TABLE "hosts" (
 	"reported_labels" jsonb DEFAULT '{}'::jsonb NOT NULL,
 	"draining" boolean DEFAULT false NOT NULL,
 	"home_id" text,
+	"database_id" text,
 	"acked" bigint DEFAULT 0 NOT NULL,
 	"connection" text,
 	"last_seen_at" timestamp (3) with time zone,
+	"missed" boolean DEFAULT false NOT NULL,
 	"containment" text DEFAULT 'unknown' NOT NULL,
 	"memory_kind" text DEFAULT 'pss' NOT NULL,
 	"version" text,
 	"platform" text,
 	"memory" jsonb,
 	"created_at" timestamp (3) with time zone NOT NULL
-);
---> statement-breakpoint
-CREATE TABLE "incarnation" (
-	"only" boolean PRIMARY KEY DEFAULT true NOT NULL,
-	"id" text NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "footprints" (
@@ -97,6 +94,9 @@ CREATE TABLE "instances" (
 	"host" text,
 	"unplaced" text,
 	"epoch" bigint NOT NULL,
+	"placed_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	"former_hosts" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"vacate_seq" bigint,
 	"seq" bigint DEFAULT 0 NOT NULL,
 	"override" jsonb,
 	"closed_at" timestamp (3) with time zone,
@@ -141,6 +141,7 @@ CREATE TABLE "messages" (
 	"follower" text,
 	"followed" boolean DEFAULT false NOT NULL,
 	"status" text DEFAULT 'queued' NOT NULL,
+	"dismissed" boolean DEFAULT false NOT NULL,
 	"output" text,
 	"error" text,
 	"generation" integer,
