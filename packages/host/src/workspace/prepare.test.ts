@@ -123,18 +123,15 @@ test("an adopted folder is used as it is, and is the instance's own only if it i
   expect(await adopt(repository)).toMatchObject({ cwd: repository, ownWorktree: false });
 });
 
-test.each([{}, null])(
-  "a scratch instance with workspace %j leaves no trace, and a real one is never removed",
-  async (declared) => {
-    const real = request({});
-    const kept = await prepareWorkspace(real);
-    const wanted = request(declared);
-    wanted.spec.scratch = true;
-    const { cwd } = await prepareWorkspace(wanted);
-    writeFileSync(join(cwd, "note"), "");
-    await Promise.all([removeScratch(wanted), removeScratch(real)]);
-    expect([existsSync(cwd), existsSync(kept.cwd)]).toEqual([false, true]);
-    expect(git(repository, "worktree", "list").split("\n")).toHaveLength(2);
-    expect(git(repository, "branch", "--format=%(refname:short)")).toBe("main\ntorpor/coder/task-1");
-  },
-);
+test("a scratch worktree leaves no trace, and a real one is never removed", async () => {
+  const real = request({});
+  const kept = await prepareWorkspace(real);
+  const wanted = request({});
+  wanted.spec.scratch = true;
+  const { cwd } = await prepareWorkspace(wanted);
+  writeFileSync(join(cwd, "note"), "");
+  await Promise.all([removeScratch(wanted), removeScratch(real)]);
+  expect([existsSync(cwd), existsSync(kept.cwd)]).toEqual([false, true]);
+  expect(git(repository, "worktree", "list").split("\n")).toHaveLength(2);
+  expect(git(repository, "branch", "--format=%(refname:short)")).toBe("main\ntorpor/coder/task-1");
+});

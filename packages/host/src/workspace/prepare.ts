@@ -39,11 +39,6 @@ export async function prepareWorkspace(request: WorkspaceRequest): Promise<Works
     );
   }
   if (!spec.workspace) {
-    // A command's arguments may be relative to its working directory, so only a harness can be put elsewhere.
-    if (spec.scratch && spec.driver !== "command") {
-      const cwd = recorded ?? (await (await import("./scratch.ts")).createScratch(request));
-      return { workspace: cwd, cwd, ownWorktree: true };
-    }
     const cwd = recorded ?? checked(expandTilde(spec.workingDir));
     return { workspace: recorded, cwd, ownWorktree: recorded !== null && isLinkedWorktree(recorded) };
   }

@@ -1,0 +1,183 @@
+import { join } from "node:path";
+import { seconds } from "@torpor/core/time";
+import * as z from "zod";
+import { askObstacle, headline, openAsk, permission, takeAsk, withdrawAsk } from "../harness/questions.ts";
+import type { Frame } from "../harness/step.ts";
+import {
+  answered,
+  beginOwnTurn,
+  failed,
+  failStart,
+  interrupted,
+  jobObstacle,
+  type Obstacle,
+  turnObstacle,
+  updateJobs,
+} from "../harness/turns.ts";
+import { sessionReport } from "../transcripts/memo.ts";
+import { noHistory } from "../transcripts/recall.ts";
+import { attachHint, finishRequest, finishTurn, hear, isSent, open, prove, setUnknown, type } from "./flow.ts";
+import type { ProgramCodec } from "./program.ts";
+import type { TerminalState, TerminalStep } from "./state.ts";
+
+export const HOOK_EVENTS: string[] = ["SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure"];
+
+const TOO_OLD = "this Claude Code does not tell its hooks about background work. Upgrade it (2.1.358 does)";
+/** These are forms to fill in, which only its terminal can show. */
+const ANSWERED_IN_THE_TERMINAL = ["AskUserQuestion", "ExitPlanMode"];
+/** Each clears a line of a draft, which Ctrl-Y brings back. An interrupted prompt is left as one. */
+const CLEAR_DRAFT: string[] = Array(40).fill("C-u");
+const WORD_JOINER = "\u2060";
+
+const hook = z.object({
+  hook_event_name: z.string(),
+  key: z.uuid(),
+  pid: z.number().nullish(),
+  session_id: z.string(),
+  transcript_path: z.string(),
+  source: z.string().nullish(),
+  prompt: z.string().default(""),
+  tool_name: z.string().default(""),
+  tool_input: z.unknown().optional(),
+  error: z.string().nullish().catch(null),
+  last_assistant_message: z.string().nullish(),
+  background_tasks: z.array(z.object({ id: z.string(), description: z.string().nullish() })).optional(),
+  session_crons: z.array(z.object({ next_fire_at: z.number().nullish() })).optional(),
+});
+
+type Hook = z.infer<typeof hook>;
+
+/**
+ * Interactive Claude Code. Its hooks tell of turns, jobs and timers. No hook fires for Escape or for a dialog, so
+ * those come from the status file that each of its processes keeps.
+ */
+export const claude: ProgramCodec = {
+  read(step, frame) {
+    if (frame.kind === "claude") hooked(step, hook.parse(frame));
+    if (frame.kind === "status") statusChanged(step, frame);
+    if (frame.kind === "mark" && frame.mark === `pause:${step.state.serial}`) paused(step);
+  },
+
+  // Keys that land in a dialog would answer it.
+  isListening: ({ state }) => state.heard && isAtPrompt(state),
+
+  send(step, text) {
+    step.set({ untaken: squeeze(text).slice(0, 40) });
+    // A leading "!" would run the rest in a shell, past every permission.
+    type(step, text.replace(/^\s*(?=[!#&])/, WORD_JOINER), CLEAR_DRAFT);
+    pause(step);
+  },
+
+  prove: (step) => prove(step, obstacleIn(step.state)),
+  interrupt: (step) => step.send({ do: "press", key: "Escape" }),
+
+  decide(step, key, { allow, text }) {
+    const value = allow ? { behavior: "allow" } : { behavior: "deny", message: text ?? "The user refused this." };
+    if (takeAsk(step, key)) step.send({ do: "post", name: key, value });
+  },
+
+  silence: (step) => `no hook of Claude Code's has run yet, so it may be asking something. ${attachHint(step)}`,
+};
+
+const squeeze = (text: string): string => text.replace(/[\s\p{Cc}\p{Cf}]/gu, "");
+const isAtPrompt = ({ status }: TerminalState): boolean => status === "idle" || status === "shell";
+
+function obstacleIn(state: TerminalState): Obstacle | null {
+  const known = askObstacle(state) ?? turnObstacle(state) ?? jobObstacle(state, state.jobs);
+  if (known || state.status === "idle") return known;
+  if (state.status === "shell") return jobObstacle(state, [{ id: "shell", label: "a background command" }]);
+  if (state.status === null) return { kind: "unknown", detail: TOO_OLD };
+  return { kind: state.jobs.length > 0 ? "job" : "turn", detail: "Claude Code is working" };
+}
+
+function hooked(step: TerminalStep, event: Hook): void {
+  const { hook_event_name: name, session_id, transcript_path } = event;
+  const first = !step.state.heard;
+  hear(step);
+  if (name === "SessionStart") return started(step, event, first);
+  if (name === "PermissionRequest") {
+    if (ANSWERED_IN_THE_TERMINAL.includes(event.tool_name))
+      return step.send({ do: "post", name: event.key, value: null });
+    return openAsk(step, {}, permission(event.key, event.tool_name, event.tool_input));
+  }
+  open(step, sessionReport(session_id, transcript_path));
+  if (name === "UserPromptSubmit") {
+    const { untaken } = step.state;
+    if (untaken !== null && squeeze(event.prompt).includes(untaken)) step.set({ untaken: null });
+    else if (!isSent(step) || untaken !== null) beginOwnTurn(step);
+    // Its status may be about to show that the turn is already over.
+    return pause(step);
+  }
+  if (name === "Stop") stopped(step, event);
+  const output = event.last_assistant_message ?? null;
+  finishTurn(step, name === "Stop" ? answered(output) : failed(output ?? event.error ?? "the turn failed"));
+  // Until it is back at its prompt, another hook may still make it go on.
+  step.send({ do: "mark", mark: "look", afterMs: 20 });
+}
+
+function started(step: TerminalStep, { session_id, transcript_path, source, pid }: Hook, first: boolean): void {
+  const { resuming, statusFolder } = step.state;
+  if (first && resuming && (source !== "resume" || session_id !== resuming.id)) {
+    const error = noHistory("Claude Code", resuming);
+    // The recorded session is kept, and so that no message goes to this one, its status is never followed.
+    setUnknown(step, error);
+    finishRequest(step, failed(error));
+    return failStart(step, "resumeFailed", error);
+  }
+  if (first && pid && statusFolder) step.send({ do: "follow", path: join(statusFolder, `${pid}.json`) });
+  if (first && !pid) setUnknown(step, TOO_OLD);
+  open(step, sessionReport(session_id, transcript_path, source === "startup" || source === "clear"));
+}
+
+function stopped(step: TerminalStep, { background_tasks, session_crons }: Hook): void {
+  if (!background_tasks || !session_crons) return setUnknown(step, TOO_OLD);
+  updateJobs(
+    step,
+    background_tasks.map(({ id, description }) => ({ id, label: headline(description ?? id) })),
+  );
+  const due = session_crons.flatMap((timer) => timer.next_fire_at ?? []);
+  step.report({ type: "timer", at: due.length > 0 ? Math.min(...due) : null });
+}
+
+function statusChanged(step: TerminalStep, frame: Frame): void {
+  const { status, waitingFor } = z.object({ status: z.string(), waitingFor: z.string().nullish() }).parse(frame);
+  const wasWaiting = step.state.status === "waiting";
+  hear(step);
+  step.set({ status });
+  if (status === "waiting" && waitingFor !== "permission prompt") {
+    setUnknown(step, `Claude Code waits for a person in its terminal (${waitingFor}). ${attachHint(step)}`);
+  }
+  if (wasWaiting && status !== "waiting") {
+    setUnknown(step, null);
+    dropAsks(step);
+  }
+  pause(step);
+}
+
+function dropAsks(step: TerminalStep): void {
+  for (const { key } of step.state.asks) {
+    withdrawAsk(step, key);
+    step.send({ do: "post", name: key, value: null });
+  }
+}
+
+/** A status arrives apart from the hooks, and dips between a job's end and the turn that follows. So it must last. */
+function pause(step: TerminalStep): void {
+  const { untaken, serial } = step.state;
+  step.set({ serial: serial + 1 });
+  const expectsTurn = untaken !== null && !untaken.startsWith("/");
+  step.send({ do: "mark", mark: `pause:${serial + 1}`, afterMs: seconds(expectsTurn ? 20 : 2) });
+}
+
+function paused(step: TerminalStep): void {
+  const { status, untaken } = step.state;
+  if (status === "busy") return;
+  // Most slash commands take no turn.
+  if (untaken?.startsWith("/")) finishRequest(step, answered(null));
+  else if (untaken !== null)
+    finishRequest(step, { ...interrupted(null), error: `it was typed, but no turn began. ${attachHint(step)}` });
+  if (!isAtPrompt(step.state)) return;
+  dropAsks(step);
+  finishTurn(step, interrupted(null));
+  if (status === "idle") updateJobs(step, []);
+}

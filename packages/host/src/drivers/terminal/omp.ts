@@ -1,0 +1,108 @@
+import * as z from "zod";
+import type { Frame } from "../harness/step.ts";
+import {
+  answered,
+  beginOwnTurn,
+  failed,
+  failStart,
+  interrupted,
+  jobObstacle,
+  type Obstacle,
+  turnObstacle,
+  updateJobs,
+} from "../harness/turns.ts";
+import { sessionReport } from "../transcripts/memo.ts";
+import { noHistory } from "../transcripts/recall.ts";
+import { attachHint, finishRequest, finishTurn, hear, isSent, open, prove, setUnknown } from "./flow.ts";
+import type { ProgramCodec } from "./program.ts";
+import type { TerminalState, TerminalStep } from "./state.ts";
+
+const TOO_OLD = "this OMP does not show its jobs to extensions. Upgrade it (18.2.3 does)";
+
+const news = z.object({
+  session: z.string(),
+  transcript: z.string().nullable(),
+  empty: z.boolean(),
+  working: z.boolean(),
+  jobs: z.array(z.object({ id: z.string(), label: z.string() })).nullable(),
+  delivering: z.boolean(),
+  fence: z.number().optional(),
+  turn: z.enum(["started", "continues", "ended"]).optional(),
+  tool: z.string().optional(),
+  asking: z.string().nullish(),
+  message: z
+    .object({
+      role: z.string(),
+      content: z.array(z.object({ type: z.string(), text: z.string().optional() })).catch([]),
+      stopReason: z.string().nullish(),
+      errorMessage: z.string().nullish(),
+    })
+    .optional(),
+});
+
+type News = z.infer<typeof news>;
+
+/** Interactive OMP, through the extension in `omp-extension.mjs`. */
+export const omp: ProgramCodec = {
+  read(step, frame) {
+    if (frame.kind === "omp") read(step, frame);
+  },
+  isListening: ({ state }) => state.reported !== null,
+  send(step, prompt) {
+    step.set({ untaken: "" });
+    post(step, { prompt });
+  },
+  prove: (step) => post(step, { fence: step.state.fence?.id }),
+  interrupt: (step) => post(step, { abort: true }),
+  silence: (step) => `OMP has not started Torpor's extension yet, so it may be asking something. ${attachHint(step)}`,
+};
+
+function post(step: TerminalStep, value: object): void {
+  const serial = step.state.serial + 1;
+  step.set({ serial });
+  step.send({ do: "post", name: String(serial).padStart(12, "0"), value });
+}
+
+function read(step: TerminalStep, frame: Frame): void {
+  const now = news.parse(frame);
+  const { resuming, reported } = step.state;
+  hear(step);
+  // Given a transcript that it can't read, OMP starts afresh without a word.
+  if (reported === null && resuming && (now.session !== resuming.id || now.empty)) {
+    const error = noHistory("OMP", resuming);
+    setUnknown(step, error);
+    finishRequest(step, failed(error));
+    return failStart(step, "resumeFailed", error);
+  }
+  open(step, sessionReport(now.session, now.transcript, now.empty));
+  if (now.asking !== undefined) {
+    setUnknown(step, now.asking && `OMP asks in its terminal whether to run ${now.asking}. ${attachHint(step)}`);
+  }
+  if (now.jobs === null) setUnknown(step, TOO_OLD);
+  else updateJobs(step, now.jobs);
+  if (now.tool) step.report({ type: "toolCall", name: now.tool });
+  followTurn(step, now);
+  if (now.fence !== undefined && now.fence === step.state.fence?.id) prove(step, obstacleIn(step.state, now));
+}
+
+function followTurn(step: TerminalStep, { turn, message, jobs }: News): void {
+  if (turn === "started" && !isSent(step)) beginOwnTurn(step);
+  if (message?.role === "user" && isSent(step)) step.set({ untaken: null });
+  if (message?.role === "assistant") {
+    const text = message.content.map((part) => (part.type === "text" ? (part.text ?? "") : "")).join("");
+    const cut = message.stopReason === "aborted" ? interrupted(text || null) : answered(text);
+    step.set({ ending: message.stopReason === "error" ? failed(message.errorMessage ?? "the turn failed") : cut });
+  }
+  // It says that it will continue both for a retry and for a job's result. Only the first holds the answer back.
+  if (turn === "ended" || (turn === "continues" && jobs?.length)) {
+    finishTurn(step, step.state.ending ?? answered(null));
+    step.set({ ending: null });
+  }
+}
+
+function obstacleIn(state: TerminalState, { working, delivering }: News): Obstacle | null {
+  const known = turnObstacle(state) ?? jobObstacle(state, state.jobs);
+  if (known) return known;
+  if (working) return { kind: "turn", detail: "OMP is working" };
+  return delivering ? { kind: "job", detail: "a job's result is still to be delivered" } : null;
+}

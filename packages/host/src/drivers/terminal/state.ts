@@ -1,0 +1,37 @@
+import type { Step } from "../harness/step.ts";
+import type { Ending, Job, Turns } from "../harness/turns.ts";
+import type { Transcript } from "../transcripts/store.ts";
+
+export type Program = "claude-code" | "omp" | "other";
+
+export interface TerminalState extends Turns {
+  address: string;
+  program: Program;
+  /** How long its first report is waited for. `null` once that wait is over. */
+  patienceMs: number | null;
+  /** It has reported in this run. */
+  heard: boolean;
+  /** The file that tells later runs that this program reports. */
+  reportsFile: string;
+  /** Where Claude Code's processes each keep a file with their status. */
+  statusFolder: string | null;
+  resuming: Transcript | null;
+  /** The last session report and the last reason for `unknown`, since only a change is news. */
+  reported: string | null;
+  unknown: string | null;
+  /** The request's text, until a turn boundary. */
+  unsent: string | null;
+  /** How the text that was sent begins, until the program shows that it has taken it. */
+  untaken: string | null;
+  ending: Ending | null;
+  /** The fence that the proof was given for, until it is called off. */
+  proven: number | null;
+  jobs: Job[];
+  asks: { key: string }[];
+  /** What Claude Code last said it was doing. `null` for any other program. */
+  status: string | null;
+  /** Counts the pauses that were waited out, and the files that were posted. Only the latest pause counts. */
+  serial: number;
+}
+
+export type TerminalStep = Step<TerminalState>;
