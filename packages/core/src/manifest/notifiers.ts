@@ -9,8 +9,10 @@ export const OCCASIONS = [
   "attempt_failed",
   "timed_out",
   "given_up",
+  "missed",
   "recovered",
   "success",
+  "critical",
 ] as const;
 /** What a notifier can be told about. */
 export type Occasion = (typeof OCCASIONS)[number];

@@ -8,14 +8,19 @@ export function variablesIn(settings: unknown): string[] {
 
 export type Environment = Record<string, string | undefined>;
 
+export function isSet(environment: Environment, name: string): boolean {
+  return Object.hasOwn(environment, name) && Boolean(environment[name]);
+}
+
 export function unsetVariables(settings: unknown, environment: Environment): string[] {
-  return variablesIn(settings).filter((name) => !Object.hasOwn(environment, name) || !environment[name]);
+  return variablesIn(settings).filter((name) => !isSet(environment, name));
 }
 
 /** A copy of `settings` with each variable replaced by its value. It throws if one has none. */
 export function expandVariables<Settings>(settings: Settings, environment: Environment): Settings {
   const unset = unsetVariables(settings, environment);
-  if (unset.length > 0) throw new Error(`${unset.join(", ")} is set neither in secrets.env nor in the server's environment.`);
+  if (unset.length > 0)
+    throw new Error(`${unset.join(", ")} is set neither in secrets.env nor in the server's environment.`);
   return JSON.parse(JSON.stringify(settings), (_key, value: unknown) =>
     typeof value === "string" ? value.replace(REFERENCE, (_all, name: string) => environment[name] ?? "") : value,
   );

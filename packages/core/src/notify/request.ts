@@ -50,7 +50,13 @@ export function postFor(notifier: Notifier, notice: Notice, buttons: Button[][] 
       const { chat_id, disable_notification } = notifier;
       const url = `${telegramRoot(notifier)}/bot${notifier.bot_token}/sendMessage`;
       const keyboard = buttons && { reply_markup: { inline_keyboard: buttons } };
-      return json(url, { chat_id, text, disable_notification, link_preview_options: { is_disabled: true }, ...keyboard });
+      return json(url, {
+        chat_id,
+        text,
+        disable_notification,
+        link_preview_options: { is_disabled: true },
+        ...keyboard,
+      });
     }
     case "webhook":
       return json(notifier.url, notice, notifier.headers);
@@ -63,7 +69,11 @@ export function telegramRoot({ api_root }: { api_root?: string }): string {
 
 function json(url: string, body: object, headers: Record<string, string> = {}): Post {
   const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
-  return { url, headers: { "content-type": "application/json", ...Object.fromEntries(given) }, body: JSON.stringify(body) };
+  return {
+    url,
+    headers: { "content-type": "application/json", ...Object.fromEntries(given) },
+    body: JSON.stringify(body),
+  };
 }
 
 function trimmed(url: string): string {

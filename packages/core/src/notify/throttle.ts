@@ -1,5 +1,5 @@
-import type { Notifier, Occasion } from "../manifest/notifiers.ts";
 import { wholeMs } from "../manifest/fields.ts";
+import type { Notifier, Occasion } from "../manifest/notifiers.ts";
 import { minutes } from "../time.ts";
 
 /** Telegram's limit for a group, and more than a person reads. */

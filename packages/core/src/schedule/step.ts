@@ -41,7 +41,7 @@ export function advance(schedule: Schedule, state: ScheduleState, now: number): 
   return { state, news: [] };
 }
 
-export function begin(state: ScheduleState, dueAt: number, manual: boolean): ScheduleState {
+export function begin(state: ScheduleState, dueAt: number, manual: boolean): ScheduleState & { current: Attempt } {
   const number = state.attempts + 1;
   return { ...state, attempts: number, current: { number, dueAt, manual, messageId: null } };
 }
