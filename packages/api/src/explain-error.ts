@@ -1,3 +1,5 @@
+import { AddressError } from "@torpor/core/address/address";
+import { ManifestError } from "@torpor/core/manifest/error";
 import { TRPCError } from "@trpc/server";
 import { DrizzleQueryError } from "drizzle-orm";
 import { ZodError } from "zod";
@@ -6,6 +8,7 @@ import { ApiError, badRequest, unavailable } from "./errors.ts";
 /** Puts any error in words for the caller. A failed query's own message is never used: it quotes the parameters. */
 export function explainError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
+  if (error instanceof AddressError || error instanceof ManifestError) return badRequest(error.message);
   if (error instanceof ZodError) return badRequest(error.issues.slice(0, 5).map(describeIssue).join("; "));
   if (error instanceof DrizzleQueryError) return explainDatabaseError(error.cause);
   if (error instanceof TRPCError) {

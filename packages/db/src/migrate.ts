@@ -6,7 +6,8 @@ import type { Database } from "./database.ts";
 import { LOCKS } from "./locks.ts";
 import { query } from "./query.ts";
 
-const config = { migrationsFolder: fileURLToPath(new URL("../migrations", import.meta.url)) };
+export const MIGRATIONS_FOLDER: string = fileURLToPath(new URL("../migrations", import.meta.url));
+const config = { migrationsFolder: MIGRATIONS_FOLDER };
 
 /** The hash of each migration, oldest first. */
 export function knownMigrations(): string[] {

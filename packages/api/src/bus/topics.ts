@@ -2,18 +2,9 @@ import type { Signal } from "@torpor/core/link/frames";
 import { type Topic, topic } from "./bus.ts";
 
 /** The lists that a dashboard fetches again when told to. */
-export type List =
-  | "agents"
-  | "hosts"
-  | "messages"
-  | "approvals"
-  | "leases"
-  | "receipts"
-  | "events"
-  | "tokens"
-  | "schedules"
-  | "proofs"
-  | "rollouts";
+export const LISTS = ["agents","hosts","messages","approvals","leases","receipts","events","tokens","schedules","proofs","rollouts"] as const;
+
+export type List = (typeof LISTS)[number];
 
 export interface Change {
   /** Instances that look different now, or are new, or are gone. */
@@ -37,3 +28,6 @@ export const runTokenStored = (hash: string): Topic<null> => topic(`run-token:${
 /** Live text of an instance's turn. */
 export const progressOf = (address: string): Topic<Pick<Extract<Signal, { type: "progress" }>, "messageId" | "text">> =>
   topic(`progress:${address}`);
+
+/** A backup replaced the database's contents. Every socket is closed, so that its client starts afresh. */
+export const restored: Topic<null> = topic("restored");

@@ -9,6 +9,7 @@ import { credentialOf } from "../auth/credential.ts";
 import { type Credential, type Identity, identify } from "../auth/identify.ts";
 import { watchIdentity } from "../auth/watch.ts";
 import { Alarm } from "../bus/alarm.ts";
+import { restored } from "../bus/topics.ts";
 import { notFound } from "../errors.ts";
 import { respondError, respondJson } from "../http/respond.ts";
 import { reportError } from "./report-error.ts";
@@ -31,6 +32,11 @@ export function serveSockets(site: Site): Sockets {
   // A host reports answers of up to 64 MiB, which JSON can make six times as long.
   const forHosts = new WebSocketServer({ noServer: true, maxPayload: GiB / 2 });
 
+  function hangUpAll(why: string): void {
+    for (const ws of [...forPeople.clients, ...forHosts.clients]) hangUp(ws, GOING_AWAY, why);
+  }
+  const stopListening = plane.bus.subscribe(restored, () => hangUpAll("a backup was imported"));
+
   return {
     async upgrade(gate, request, wire, head) {
       wire.on("error", () => wire.destroy());
@@ -51,10 +57,10 @@ export function serveSockets(site: Site): Sockets {
       }
     },
     close() {
-      for (const sockets of [forPeople, forHosts]) {
-        sockets.close();
-        for (const ws of sockets.clients) hangUp(ws, GOING_AWAY, "the server is stopping");
-      }
+      stopListening();
+      forPeople.close();
+      forHosts.close();
+      hangUpAll("the server is stopping");
     },
   };
 }

@@ -6,6 +6,7 @@ import { identify } from "../auth/identify.ts";
 import { hashSecret } from "../auth/secret.ts";
 import { createSignInLink } from "../auth/sign-in.ts";
 import { tokensEnded } from "../bus/topics.ts";
+import { startHistory } from "../history/start.ts";
 import { startLink } from "../link/start.ts";
 import type { Plane } from "../plane.ts";
 import { ensureAdminToken, ensureLocalHost } from "./home-tokens.ts";
@@ -38,7 +39,7 @@ export interface RunningServer {
 
 type Stop = () => Promise<void> | void;
 
-const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [startLink];
+const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [startLink, startHistory];
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { home, databaseUrl, dashboardDir, log = createLog(options.logLevel) } = options;

@@ -3,8 +3,7 @@ import { parseAddress } from "@torpor/core/address/address";
 import { days } from "@torpor/core/time";
 import { z } from "zod";
 import type { Caller } from "../auth/caller.ts";
-import { changed } from "../bus/topics.ts";
-import { recordEvents } from "../events/record.ts";
+import { transact } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
 import { type Token, viewToken } from "./list.ts";
 import { storeToken } from "./store.ts";
@@ -34,16 +33,12 @@ export async function createToken(
   const now = plane.now();
   const expiresAt = expiresInMs === undefined ? null : new Date(now + expiresInMs);
   const terms = { role, name, expiresAt, scope: scope === undefined ? null : canonicalScope(scope) };
-  const { row, secret } = await plane.db.transaction(async (tx) => {
-    const stored = await storeToken(tx, terms, now);
-    const summary = `Created the ${role} token ${stored.row.name}`;
-    await recordEvents(tx, [
-      { at: now, type: "token_created", actor: caller.actor, summary, data: { id: stored.row.id } },
-    ]);
-    return stored;
+  return transact(plane, caller, async (act) => {
+    const { row, secret } = await storeToken(act.tx, terms, now);
+    act.lists.add("tokens");
+    act.record({ type: "token.created", summary: `The ${role} token ${row.name} was created`, data: { id: row.id } });
+    return { ...viewToken(row, now), token: secret };
   });
-  plane.bus.publish(changed, { lists: ["tokens", "events"] });
-  return { ...viewToken(row, now), token: secret };
 }
 
 /** `agent/default` stays as it is, since the bare name would cover every instance. */

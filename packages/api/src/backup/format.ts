@@ -1,0 +1,24 @@
+import { knownTables, type TableShape } from "@torpor/db/tables";
+import { z } from "zod";
+
+/**
+ * A backup is JSON lines. Objects are rows, exactly as Postgres wrote them, so that no value passes through
+ * JavaScript. Arrays are these markers.
+ */
+export const marker = z.union([
+  z.tuple([z.literal("torpor-backup"), z.literal(1)]),
+  z.tuple([z.literal("table"), z.string(), z.array(z.string()).min(1)]),
+  /** With the number of rows, so that a file that was cut short is refused. */
+  z.tuple([z.literal("end"), z.int()]),
+]);
+
+export type Marker = z.infer<typeof marker>;
+
+export const lineOf = (mark: Marker): string => `${JSON.stringify(mark)}\n`;
+
+/** Hosts must be able to tell a restored database from the one they knew, and a browser signs in anew. */
+const LEFT_OUT = ["incarnation", "sign_ins"];
+
+export function backedUpTables(): TableShape[] {
+  return knownTables().filter(({ name }) => !LEFT_OUT.includes(name));
+}

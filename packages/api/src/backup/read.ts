@@ -1,0 +1,56 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { quote } from "@torpor/core/address/quote";
+import { MiB } from "@torpor/core/limits";
+import { badRequest } from "../errors.ts";
+import { backedUpTables, type Marker, marker } from "./format.ts";
+
+export interface Batch {
+  table: string;
+  columns: string[];
+  /** Each is the JSON text of one row. */
+  rows: string[];
+}
+
+const BATCH_LENGTH = MiB / 2;
+
+/** A backup's rows, a batch at a time. It throws if the file is not whole, or holds what this build doesn't know. */
+export async function* readBackup(input: Readable): AsyncGenerator<Batch> {
+  let batch: Batch | null = null;
+  let [number, count, length] = [0, 0, 0];
+  let ended = false;
+  for await (const line of createInterface({ input, crlfDelay: Infinity })) {
+    number++;
+    if (batch && line.startsWith("{")) {
+      batch.rows.push(line);
+      count++;
+      length += line.length;
+      if (length < BATCH_LENGTH) continue;
+      length = 0;
+      yield { ...batch, rows: batch.rows.splice(0) };
+      continue;
+    }
+    const mark = parseMarker(line);
+    if (number === 1 && mark?.[0] !== "torpor-backup") throw badRequest("This is not a backup made by `torpor export`.");
+    if (!mark || ended) throw badRequest(`Line ${number} of the backup is damaged. Nothing was imported.`);
+    if (batch && batch.rows.length > 0) yield batch;
+    batch = mark[0] === "table" ? startTable(mark[1], mark[2]) : null;
+    ended = mark[0] === "end" && mark[1] === count;
+  }
+  if (!ended) throw badRequest("The backup is incomplete. Nothing was imported.");
+}
+
+function parseMarker(line: string): Marker | null {
+  try {
+    return marker.parse(JSON.parse(line));
+  } catch {
+    return null;
+  }
+}
+
+function startTable(table: string, columns: string[]): Batch {
+  const known = backedUpTables().find(({ name }) => name === table)?.columns ?? [];
+  const unknown = columns.find((column) => !known.includes(column));
+  if (unknown === undefined) return { table, columns, rows: [] };
+  throw badRequest(`The backup is from a newer Torpor: it has ${quote(`${table}.${unknown}`)}. Upgrade, and import it again.`);
+}

@@ -1,0 +1,135 @@
+import { days, hours, minutes, seconds } from "@torpor/core/time";
+import { events } from "@torpor/db/schema/events";
+import { footprints, instances } from "@torpor/db/schema/instances";
+import { samples } from "@torpor/db/schema/samples";
+import { sql } from "drizzle-orm";
+import { afterAll, beforeEach, expect, test } from "vitest";
+import { changed } from "../bus/topics.ts";
+import { recordEvents } from "../events/record.ts";
+import { recordReading } from "../samples/record.ts";
+import { rollUpSamples } from "../samples/roll-up.ts";
+import { createTestPlane } from "../testing/plane.ts";
+import { pruneHistory } from "./prune.ts";
+
+const { plane, clock, api, close } = await createTestPlane();
+const { db } = plane;
+afterAll(close);
+beforeEach(() => db.execute(sql`truncate agents, instances, footprints, samples, events, messages restart identity`));
+
+const note = (summary, more = {}) => ({ at: clock.now, type: "note", actor: "test", summary, ...more });
+const summaries = async (input) => (await api().events.list(input)).map(({ summary }) => summary);
+const declare = (name) => api().agents.apply({ path: `/${name}/agent.toml`, source: `[agent]\nname="${name}"\n[run]\ncommand="cat"`, timezone: "UTC" });
+
+async function runningWith(pssBytes) {
+  await declare("coder");
+  await db.update(instances).set({ host: "a", state: "active", generation: 1 });
+  await db.insert(footprints).values({ address: "coder", host: "a", generation: 1, processes: 2, threads: 9, pssBytes, swapBytes: 0, sideBytes: 0, sideProcesses: [] });
+}
+
+async function read(times, everyMs) {
+  for (let count = 0; count < times; count++) {
+    clock.advance(everyMs);
+    await recordReading(plane);
+  }
+}
+
+test("memory reads as zero while an instance is cold, and as released for the fleet", async () => {
+  await runningWith(100);
+  await read(2, seconds(5));
+  await db.update(instances).set({ state: "cold", releasedBytes: 100 });
+  await read(1, seconds(5));
+
+  const history = (input) => api().fleet.history({ rangeMs: minutes(15), ...input });
+  expect((await history({ address: "coder/default" })).map(({ pssBytes }) => pssBytes)).toEqual([100, 100, 0]);
+  expect((await history({ host: "a" })).map(({ threads }) => threads)).toEqual([9, 9, 0]);
+  expect((await history()).map(({ releasedBytes }) => releasedBytes)).toEqual([0, 0, 100]);
+  expect(await api().fleet.sparklines({ addresses: ["coder", "other"] })).toEqual([
+    { address: "coder", points: [100, 100, 0] },
+    { address: "other", points: [0, 0, 0] },
+  ]);
+  expect(await api().fleet.summary()).toMatchObject({ instances: { cold: 1, active: 0 }, pssBytes: 0, releasedBytes: 100 });
+});
+
+test("old readings become averages, and are gone after a year", async () => {
+  clock.now = Date.UTC(2030, 0, 1);
+  await runningWith(100);
+  await read(30, minutes(1));
+  await db.update(instances).set({ state: "cold" });
+  await read(10, minutes(1));
+
+  clock.advance(days(30));
+  await rollUpSamples(plane);
+  expect(await db.$count(samples)).toBe(3);
+  expect(await api().fleet.history({ address: "coder", rangeMs: Number.MAX_VALUE })).toMatchObject([{ pssBytes: 75, active: 0.75 }]);
+
+  clock.advance(days(365));
+  await rollUpSamples(plane);
+  expect(await db.$count(samples)).toBe(0);
+});
+
+test("old events are pruned, however many, and recent ones kept", async () => {
+  await recordEvents(db, Array.from({ length: 4500 }, () => note("old")));
+  clock.advance(days(90) - hours(1));
+  await recordEvents(db, [note("recent")]);
+  await pruneHistory(plane);
+  expect(await db.$count(events)).toBe(4501);
+
+  clock.advance(hours(2));
+  await pruneHistory(plane);
+  expect(await summaries()).toEqual(["recent"]);
+});
+
+test("events are listed oldest first, from the newest end or on from an id", async () => {
+  await recordEvents(db, [note("a", { address: "x/1" }), note("b", { critical: true }), note("c 100%"), note("d", { host: "h" })]);
+  expect(await summaries({ limit: 2 })).toEqual(["c 100%", "d"]);
+  expect(await summaries({ since: 1, limit: 2 })).toEqual(["b", "c 100%"]);
+  expect(await summaries({ before: 3 })).toEqual(["a", "b"]);
+  for (const [filter, found] of [[{ agent: "x" }, "a"], [{ address: "x/1" }, "a"], [{ critical: true }, "b"], [{ search: "%" }, "c 100%"], [{ host: "h" }, "d"]]) {
+    expect(await summaries(filter)).toEqual([found]);
+  }
+  expect(await summaries({ search: "\0'" })).toEqual([]);
+});
+
+test("a search reaches across the whole log", async () => {
+  await recordEvents(db, [note("Needle 1")]);
+  await db.execute(sql`select setval('events_id_seq', 20000)`);
+  await recordEvents(db, [note("hay"), note("needle 2")]);
+  expect(await summaries({ search: "NEEDLE" })).toEqual(["Needle 1", "needle 2"]);
+  expect(await summaries({ search: "needle", since: 0, limit: 1 })).toEqual(["Needle 1"]);
+});
+
+test("following gives the backlog and then what is new, once each", async () => {
+  await recordEvents(db, Array.from({ length: 1200 }, (_, index) => note(`${index}`)));
+  const seen = [];
+  for await (const { summary } of await api().events.follow({ since: 0 })) {
+    if (seen.push(Number(summary)) === 1201) break;
+    if (seen.length !== 700) continue;
+    await recordEvents(db, [note("1200")]);
+    plane.bus.publish(changed, { lists: ["events"] });
+  }
+  expect(seen).toEqual(Array.from({ length: 1201 }, (_, index) => index));
+});
+
+test("the fleet's changes start with all of it, and then name what was added and removed", async () => {
+  await declare("first");
+  const changes = (await api().fleet.changes())[Symbol.asyncIterator]();
+  const next = async () => (await changes.next()).value;
+  expect(await next()).toMatchObject({ snapshot: true, instances: [{ address: "first" }] });
+
+  await declare("second");
+  expect(await next()).toMatchObject({ snapshot: false, instances: [{ address: "second" }], refetch: expect.arrayContaining(["agents"]) });
+
+  await api().agents.remove({ name: "first" });
+  expect(await next()).toMatchObject({ instances: [], removed: ["first"] });
+  await changes.return();
+});
+
+test("an instance that has been held for over a day asks for attention", async () => {
+  await runningWith(100);
+  const blockers = [{ kind: "job", detail: "npm run dev", since: clock.now }];
+  await db.update(instances).set({ unplaced: null, status: { error: null, since: clock.now, blockers, sideProcesses: [] } });
+  expect(await api().fleet.attention()).toEqual([]);
+
+  clock.advance(hours(25));
+  expect(await api().fleet.attention()).toMatchObject([{ kind: "held", address: "coder", detail: "job: npm run dev" }]);
+});

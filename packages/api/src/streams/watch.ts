@@ -1,0 +1,27 @@
+import { seconds } from "@torpor/core/time";
+import { Alarm } from "../bus/alarm.ts";
+import { canonical, findInstance } from "../instances/find.ts";
+import type { Plane } from "../plane.ts";
+import { fromHost, type StreamItem } from "./from-host.ts";
+import { pipe } from "./pipe.ts";
+
+export interface LiveText {
+  messageId: string | null;
+  text: string;
+}
+
+/** The text of an instance's turns as it is written. Like the log, it wakes nothing and holds nothing awake. */
+export function watchProgress(plane: Plane, { address }: { address: string }, signal?: AbortSignal): AsyncGenerator<LiveText> {
+  const watched = canonical(address);
+  return pipe<LiveText>((inlet) => plane.links.onProgress(watched, ({ messageId, text }) => inlet.push({ messageId, text })), signal);
+}
+
+/** The last `lines` of an instance's log, and all that follows. With no host yet, it waits for one. */
+export async function* watchLogs(plane: Plane, input: { address: string; lines: number }, signal?: AbortSignal): AsyncGenerator<StreamItem> {
+  const alarm = new Alarm();
+  while (!signal?.aborted) {
+    const { host, address } = await findInstance(plane, input.address);
+    if (host !== null) return yield* fromHost(plane, host, { type: "logs", address, lines: input.lines }, signal);
+    await alarm.sleep(seconds(1), signal);
+  }
+}

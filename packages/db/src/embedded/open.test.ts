@@ -1,0 +1,88 @@
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { sql } from "drizzle-orm";
+import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { openStore } from "../open.ts";
+import { query } from "../query.ts";
+import { createTestDatabase } from "../testing.ts";
+import { keepUp } from "./upkeep.ts";
+
+const home = fs.mkdtempSync(join(tmpdir(), "torpor-"));
+await createTestDatabase(home, null);
+const errors = [];
+const { db, close } = await openStore({ home, onError: (error) => errors.push(error) });
+await db.execute(sql`create table notes (id int primary key, text text)`);
+const note = (id, text = "") => query(db, "insert into notes values ($1, $2)", [id, text]);
+
+afterEach(async () => {
+  vi.restoreAllMocks();
+  await db.execute(sql`truncate notes`);
+});
+afterAll(async () => {
+  await close();
+  fs.rmSync(home, { recursive: true });
+});
+
+test("every commit is synced to the disk before it returns, and a read syncs nothing", async () => {
+  const syncs = vi.spyOn(fs, "fdatasyncSync");
+  for (let id = 1; id <= 20; id++) {
+    await note(id);
+    expect(syncs.mock.calls.length).toBeGreaterThanOrEqual(id);
+  }
+  expect(syncs.mock.calls.length).toBeLessThan(25);
+
+  syncs.mockClear();
+  await query(db, "select * from notes where id = $1", [1]);
+  expect(syncs).not.toHaveBeenCalled();
+});
+
+test("a query that fails leaves those sent beside it alone", async () => {
+  const results = await Promise.allSettled([note(1), note(1), query(db, "selec"), note(2)]);
+  expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "rejected", "fulfilled"]);
+});
+
+test("a query never lands inside someone else's transaction", async () => {
+  let outside;
+  const rolledBack = db.transaction(async (tx) => {
+    await query(tx, "insert into notes values (1)");
+    outside = note(2).then(() => {});
+    await query(tx, "select 1");
+    throw new Error("rolled back");
+  });
+  await expect(rolledBack).rejects.toThrow("rolled back");
+  await outside;
+  expect([...(await query(db, "select id from notes"))]).toEqual([{ id: 2 }]);
+});
+
+test("upkeep keeps a table that is rewritten from growing", async () => {
+  await db.execute(sql`insert into notes select n, repeat('x', 200) from generate_series(1, 1000) as n`);
+  const size = async () => Number((await query(db, "select pg_total_relation_size('notes') as size"))[0].size);
+  const first = await size();
+  for (let round = 0; round < 10; round++) {
+    await db.execute(sql`update notes set id = id + 1000`);
+    await keepUp(db);
+  }
+  expect(await size()).toBeLessThan(4 * first);
+});
+
+test("when the log can't be written the commit fails, and the database comes back with all that it acknowledged", async () => {
+  await note(1);
+  vi.spyOn(fs, "writeSync").mockImplementation(() => {
+    throw Object.assign(new Error("no space left on device"), { code: "ENOSPC" });
+  });
+  await expect(note(2)).rejects.toThrow();
+  await expect(note(3)).rejects.toThrow(/No space left/);
+
+  vi.restoreAllMocks();
+  await note(4);
+  expect([...(await query(db, "select id from notes order by id"))]).toEqual([{ id: 1 }, { id: 4 }]);
+  expect(errors).not.toEqual([]);
+});
+
+test("a folder from another version of Postgres is refused, with the way to move its data", async () => {
+  const other = join(home, "other");
+  fs.mkdirSync(join(other, "database"), { recursive: true });
+  fs.writeFileSync(join(other, "database/PG_VERSION"), "16\n");
+  await expect(openStore({ home: other, onError() {} })).rejects.toThrow(/Postgres 16 database.*torpor export/);
+});
