@@ -11,8 +11,14 @@ import { createTestDatabase } from "./testing.ts";
 test("the migrations make the schema that the code declares (if not: npm run generate -w packages/db)", async () => {
   const { generateDrizzleJson, generateMigration } = createRequire(import.meta.url)("drizzle-kit/api");
   const files = readdirSync(new URL("./schema", import.meta.url));
-  const schema = Object.assign({}, ...(await Promise.all(files.map((file) => import(`./schema/${file.slice(0, -3)}.ts`)))));
-  const last = readdirSync(join(MIGRATIONS_FOLDER, "meta")).filter((name) => name.endsWith("_snapshot.json")).sort().at(-1);
+  const schema = Object.assign(
+    {},
+    ...(await Promise.all(files.map((file) => import(`./schema/${file.slice(0, -3)}.ts`)))),
+  );
+  const last = readdirSync(join(MIGRATIONS_FOLDER, "meta"))
+    .filter((name) => name.endsWith("_snapshot.json"))
+    .sort()
+    .at(-1);
   const snapshot = JSON.parse(readFileSync(join(MIGRATIONS_FOLDER, "meta", last), "utf8"));
 
   expect(await generateMigration(snapshot, generateDrizzleJson(schema))).toEqual([]);
@@ -21,7 +27,9 @@ test("the migrations make the schema that the code declares (if not: npm run gen
 test("servers that start together migrate once, and a database from a newer build is refused", async () => {
   const home = mkdtempSync(join(tmpdir(), "torpor-"));
   const { url, drop } = await createTestDatabase(home);
-  const stores = await Promise.all(Array.from({ length: url ? 4 : 1 }, () => openStore({ home, url, onError: console.error })));
+  const stores = await Promise.all(
+    Array.from({ length: url ? 4 : 1 }, () => openStore({ home, url, onError: console.error })),
+  );
   onTestFinished(async () => {
     await Promise.all(stores.map((store) => store.close()));
     await drop();

@@ -16,7 +16,10 @@ interface Snapshot {
 /** Torpor's tables, from the last migration's snapshot. The database itself may also hold someone else's. */
 export function knownTables(): TableShape[] {
   const folder = join(MIGRATIONS_FOLDER, "meta");
-  const last = readdirSync(folder).filter((name) => name.endsWith("_snapshot.json")).sort().at(-1);
+  const last = readdirSync(folder)
+    .filter((name) => name.endsWith("_snapshot.json"))
+    .sort()
+    .at(-1);
   const snapshot: Snapshot = JSON.parse(readFileSync(join(folder, `${last}`), "utf8"));
   return Object.values(snapshot.tables).map(({ name, columns }) => ({
     name,

@@ -1,18 +1,18 @@
 import { once } from "node:events";
+import { instances } from "@torpor/db/schema/instances";
+import { tokens } from "@torpor/db/schema/tokens";
 import { afterAll, describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { missed } from "../bus/bus.ts";
 import { runTokenStored } from "../bus/topics.ts";
+import { addHost } from "../hosts/add.ts";
+import { removeHost } from "../hosts/remove.ts";
 import { person } from "../testing/plane.ts";
 import { bearer, rawRequest, UPGRADE } from "../testing/raw-request.ts";
 import { startTestServer } from "../testing/server.ts";
 import { createToken } from "../tokens/create.ts";
 import { listTokens } from "../tokens/list.ts";
 import { revokeToken } from "../tokens/revoke.ts";
-import { instances } from "@torpor/db/schema/instances";
-import { tokens } from "@torpor/db/schema/tokens";
-import { addHost } from "../hosts/add.ts";
-import { removeHost } from "../hosts/remove.ts";
 import { hashSecret } from "./secret.ts";
 
 const server = await startTestServer({ publicUrl: "https://torpor.example" });
@@ -111,7 +111,9 @@ describe("tokens", () => {
     await whoami(admin);
     const runTokenHash = hashSecret("run_early");
     const moment = new Date();
-    await plane.db.insert(instances).values({ address: "a/b", agent: "a", key: "b", epoch: 1, createdAt: moment, placedAt: moment, runTokenHash });
+    await plane.db
+      .insert(instances)
+      .values({ address: "a/b", agent: "a", key: "b", epoch: 1, createdAt: moment, placedAt: moment, runTokenHash });
     plane.bus.publish(runTokenStored(runTokenHash), null);
     expect(JSON.parse((await answer).body).result.data).toMatchObject({ kind: "run", actor: "a/b", source: "agent" });
 
@@ -128,16 +130,28 @@ describe("tokens", () => {
 
 describe("signing a browser in", () => {
   async function signIn(token) {
-    const asked = await rawRequest(`${url}/trpc/system.signInLink`, { method: "POST", headers: { ...bearer(token), "content-type": "application/json" } });
+    const asked = await rawRequest(`${url}/trpc/system.signInLink`, {
+      method: "POST",
+      headers: { ...bearer(token), "content-type": "application/json" },
+    });
     const link = JSON.parse(asked.body).result.data.url.replace("https://torpor.example", url);
     const [session, key] = (await rawRequest(link)).headers["set-cookie"];
-    return { link, session, headers: { cookie: session.split(";")[0], origin: url }, query: `?key=${/=([^;]*)/.exec(key)[1]}` };
+    return {
+      link,
+      session,
+      headers: { cookie: session.split(";")[0], origin: url },
+      query: `?key=${/=([^;]*)/.exec(key)[1]}`,
+    };
   }
 
   test("a link works once, and gives a cookie that scripts and other sites can't use", async () => {
     const { link, session, headers, query } = await signIn((await mint({ name: "guest" })).token);
     expect(session).toMatch(new RegExp(`^torpor_${port}=.*HttpOnly.*SameSite=Strict`));
-    expect(JSON.parse((await whoami(headers, query)).body).result.data).toMatchObject({ role: "viewer", actor: "guest", source: "dashboard" });
+    expect(JSON.parse((await whoami(headers, query)).body).result.data).toMatchObject({
+      role: "viewer",
+      actor: "guest",
+      source: "dashboard",
+    });
 
     const again = await rawRequest(link);
     expect([again.headers.location, again.headers["set-cookie"]]).toEqual(["/?link=expired", undefined]);
@@ -158,8 +172,12 @@ describe("signing a browser in", () => {
   test("a session ends on signing out, and with its token", async () => {
     const { id, token } = await mint();
     const [first, second] = [await signIn(token), await signIn(token)];
-    const [firstSocket, secondSocket] = [await openSocket(first.headers, first.query), await openSocket(second.headers, second.query)];
-    const isSignedIn = async ({ headers, query }) => JSON.parse((await rawRequest(`${url}/session${query}`, { headers })).body).signedIn;
+    const [firstSocket, secondSocket] = [
+      await openSocket(first.headers, first.query),
+      await openSocket(second.headers, second.query),
+    ];
+    const isSignedIn = async ({ headers, query }) =>
+      JSON.parse((await rawRequest(`${url}/session${query}`, { headers })).body).signedIn;
 
     await rawRequest(`${url}/session${first.query}`, { method: "DELETE", headers: first.headers });
     await firstSocket.closed;

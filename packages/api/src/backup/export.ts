@@ -18,7 +18,9 @@ async function* lines(tx: Database): AsyncGenerator<string> {
   yield lineOf(["torpor-backup", 1]);
   for (const { name, columns } of backedUpTables()) {
     yield lineOf(["table", name, columns]);
-    await tx.execute(sql`declare backup no scroll cursor for select row_to_json(t.*)::text as line from ${sql.identifier(name)} t`);
+    await tx.execute(
+      sql`declare backup no scroll cursor for select row_to_json(t.*)::text as line from ${sql.identifier(name)} t`,
+    );
     for (let fetched = ROWS_AT_ONCE; fetched === ROWS_AT_ONCE; count += fetched) {
       const rows = await tx.execute<{ line: string }>(sql.raw(`fetch ${ROWS_AT_ONCE} from backup`));
       for (const { line } of rows) yield `${line}\n`;

@@ -16,9 +16,7 @@ export type Marker = z.infer<typeof marker>;
 
 export const lineOf = (mark: Marker): string => `${JSON.stringify(mark)}\n`;
 
-/** Hosts must be able to tell a restored database from the one they knew, and a browser signs in anew. */
-const LEFT_OUT = ["incarnation", "sign_ins"];
-
+/** All but browsers' sessions, which belong to the server that they were made on. */
 export function backedUpTables(): TableShape[] {
-  return knownTables().filter(({ name }) => !LEFT_OUT.includes(name));
+  return knownTables().filter(({ name }) => name !== "sign_ins");
 }

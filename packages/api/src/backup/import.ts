@@ -2,7 +2,6 @@ import type { Readable } from "node:stream";
 import type { Database } from "@torpor/db/database";
 import { query } from "@torpor/db/query";
 import { hosts } from "@torpor/db/schema/hosts";
-import { incarnation } from "@torpor/db/schema/incarnation";
 import { sql } from "drizzle-orm";
 import type { Caller } from "../auth/caller.ts";
 import { missed } from "../bus/bus.ts";
@@ -19,7 +18,11 @@ import { type Batch, readBackup } from "./read.ts";
 const MERGED = ["tokens", "hosts"];
 
 /** Replaces the database's contents with a backup's, all or nothing. */
-export async function importBackup(plane: Plane, caller: Caller, input: { from: Readable; force: boolean }): Promise<{ rows: number }> {
+export async function importBackup(
+  plane: Plane,
+  caller: Caller,
+  input: { from: Readable; force: boolean },
+): Promise<{ rows: number }> {
   const tables = backedUpTables();
   const replaced = sql.raw(tables.flatMap(({ name }) => (MERGED.includes(name) ? [] : `"${name}"`)).join());
   let rows = 0;
@@ -40,11 +43,17 @@ export async function importBackup(plane: Plane, caller: Caller, input: { from: 
         );
       }
     }
-    await tx.delete(incarnation);
-    await tx.update(hosts).set({ connection: null });
+    // Without the id that it knew, a host takes this for another database, and reconciles.
+    await tx.update(hosts).set({ connection: null, databaseId: null });
     await interruptUnfinished(tx, plane.now());
     await recordEvents(tx, [
-      { at: plane.now(), type: "backup.imported", actor: caller.actor, summary: `A backup of ${rows} rows was imported`, data: { rows } },
+      {
+        at: plane.now(),
+        type: "backup.imported",
+        actor: caller.actor,
+        summary: `A backup of ${rows} rows was imported`,
+        data: { rows },
+      },
     ]);
   });
   plane.bus.publish(restored, null);
@@ -55,15 +64,23 @@ export async function importBackup(plane: Plane, caller: Caller, input: { from: 
 export async function refuseUnlessEmpty(db: Database): Promise<void> {
   const used = await query(db, "select 1 where exists (select from agents) or exists (select from messages)");
   if (used.length === 0) return;
-  throw refused("This database has agents or messages, which an import would erase. Export them first, then add --force.");
+  throw refused(
+    "This database has agents or messages, which an import would erase. Export them first, then add --force.",
+  );
 }
 
 async function insert(tx: Database, { table, columns, rows }: Batch): Promise<void> {
   const names = columns.map((column) => `"${column}"`).join();
   const text = `insert into "${table}" (${names}) select ${names} from json_populate_recordset(null::"${table}", $1::json)
-    ${MERGED.includes(table) ? "on conflict do nothing" : ""}`;
+    ${onConflict(table, columns)}`;
   await query(tx, text, [`[${rows.join()}]`]).catch((error: Error) => {
     if (explainError(error).code === "SERVICE_UNAVAILABLE") throw error;
     throw badRequest(`The backup's ${table} are damaged (${error.message}). Nothing was imported.`);
   });
+}
+
+function onConflict(table: string, columns: string[]): string {
+  if (table === "tokens") return "on conflict do nothing";
+  if (table !== "hosts") return "";
+  return `on conflict (name) do update set ${columns.map((column) => `"${column}" = excluded."${column}"`).join()}`;
 }

@@ -31,7 +31,8 @@ export async function* readBackup(input: Readable): AsyncGenerator<Batch> {
       continue;
     }
     const mark = parseMarker(line);
-    if (number === 1 && mark?.[0] !== "torpor-backup") throw badRequest("This is not a backup made by `torpor export`.");
+    if (number === 1 && mark?.[0] !== "torpor-backup")
+      throw badRequest("This is not a backup made by `torpor export`.");
     if (!mark || ended) throw badRequest(`Line ${number} of the backup is damaged. Nothing was imported.`);
     if (batch && batch.rows.length > 0) yield batch;
     batch = mark[0] === "table" ? startTable(mark[1], mark[2]) : null;
@@ -52,5 +53,7 @@ function startTable(table: string, columns: string[]): Batch {
   const known = backedUpTables().find(({ name }) => name === table)?.columns ?? [];
   const unknown = columns.find((column) => !known.includes(column));
   if (unknown === undefined) return { table, columns, rows: [] };
-  throw badRequest(`The backup is from a newer Torpor: it has ${quote(`${table}.${unknown}`)}. Upgrade, and import it again.`);
+  throw badRequest(
+    `The backup is from a newer Torpor: it has ${quote(`${table}.${unknown}`)}. Upgrade, and import it again.`,
+  );
 }

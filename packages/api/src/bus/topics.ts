@@ -2,7 +2,19 @@ import type { Signal } from "@torpor/core/link/frames";
 import { type Topic, topic } from "./bus.ts";
 
 /** The lists that a dashboard fetches again when told to. */
-export const LISTS = ["agents","hosts","messages","approvals","leases","receipts","events","tokens","schedules","proofs","rollouts"] as const;
+export const LISTS = [
+  "agents",
+  "hosts",
+  "messages",
+  "approvals",
+  "leases",
+  "receipts",
+  "events",
+  "tokens",
+  "schedules",
+  "proofs",
+  "rollouts",
+] as const;
 
 export type List = (typeof LISTS)[number];
 

@@ -12,7 +12,10 @@ export const eventQuery = eventFilter.extend({
 });
 
 /** The newest `limit` events, or with `since` the next `limit`, so that asking again from the last one misses none. */
-export async function listEvents(plane: Plane, { before, limit, ...filter }: z.infer<typeof eventQuery>): Promise<Event[]> {
+export async function listEvents(
+  plane: Plane,
+  { before, limit, ...filter }: z.infer<typeof eventQuery>,
+): Promise<Event[]> {
   const pages = filter.since !== undefined;
   const patientUntil = pages ? Infinity : performance.now() + seconds(1);
   const settled = await settledEventId(plane, () => performance.now() > patientUntil);

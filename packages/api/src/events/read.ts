@@ -11,9 +11,7 @@ const word = z.string().max(1000).transform(storable).optional();
 export const eventFilter = z.object({
   /** Only events with a higher id. */
   since: z.int().nonnegative().optional(),
-  address: z
-    .string()
-    .optional(),
+  address: z.string().optional(),
   agent: word,
   host: word,
   type: word,

@@ -16,7 +16,10 @@ export async function listConcerns(plane: Plane): Promise<Concern[]> {
 }
 
 async function unreachableHosts({ db }: Plane): Promise<Concern[]> {
-  const rows = await db.select().from(hosts).where(and(isNull(hosts.connection), isNotNull(hosts.lastSeenAt)));
+  const rows = await db
+    .select()
+    .from(hosts)
+    .where(and(isNull(hosts.connection), isNotNull(hosts.lastSeenAt)));
   return rows.map(({ name, lastSeenAt, createdAt }) => ({
     kind: "unreachable",
     address: null,
@@ -32,7 +35,10 @@ async function troubledInstances(plane: Plane): Promise<Concern[]> {
   const overdue = `since < ${Math.floor(now - OVERDUE_MS)}`;
   // Only a sieve, which spares a large fleet being read whole.
   const path = `$ ? (@.error != null || @.blockers[*].${overdue} || @.sideProcesses[*].${overdue})`;
-  const candidates = await readInstances(plane, sql`(${instances.status} @? ${path}::jsonpath or ${instances.unplaced} is not null)`);
+  const candidates = await readInstances(
+    plane,
+    sql`(${instances.status} @? ${path}::jsonpath or ${instances.unplaced} is not null)`,
+  );
   return candidates.flatMap((instance) => concernsOf(instance, now));
 }
 
@@ -42,7 +48,7 @@ async function interruptedMessages({ db }: Plane): Promise<Concern[]> {
     .select({ id, address, error, endedAt, createdAt, host: instances.host })
     .from(messages)
     .innerJoin(instances, eq(instances.address, address))
-    .where(and(sql`${messages.status} = 'interrupted'`, isNull(instances.closedAt)))
+    .where(and(sql`${messages.status} = 'interrupted'`, sql`not ${messages.dismissed}`, isNull(instances.closedAt)))
     .orderBy(desc(endedAt))
     .limit(MOST_INTERRUPTED);
   return rows.map((row) => ({

@@ -20,7 +20,13 @@ export interface FleetChange {
 
 type Pending = { [Field in keyof Change]-?: Set<NonNullable<Change[Field]>[number]> } & { all: boolean };
 
-const nothing = (): Pending => ({ all: false, addresses: new Set(), agents: new Set(), hosts: new Set(), lists: new Set() });
+const nothing = (): Pending => ({
+  all: false,
+  addresses: new Set(),
+  agents: new Set(),
+  hosts: new Set(),
+  lists: new Set(),
+});
 
 /** A change after a quiet spell goes out at once, and later ones together. */
 const BATCH_MS = 100;
@@ -37,7 +43,8 @@ export async function* followFleet(plane: Plane, signal?: AbortSignal): AsyncGen
   const stops = [
     plane.bus.subscribe(missed, startOver),
     plane.bus.subscribe(changed, (change) => {
-      for (const field of ["addresses", "agents", "hosts"] as const) for (const name of change[field] ?? []) pending[field].add(name);
+      for (const field of ["addresses", "agents", "hosts"] as const)
+        for (const name of change[field] ?? []) pending[field].add(name);
       for (const list of change.lists ?? []) pending.lists.add(list);
       alarm.ring();
     }),
@@ -48,7 +55,8 @@ export async function* followFleet(plane: Plane, signal?: AbortSignal): AsyncGen
       pending = nothing();
       try {
         const change = await readChange(plane, due, shown);
-        if (change.snapshot || change.instances.length + change.removed.length + change.refetch.length > 0) yield change;
+        if (change.snapshot || change.instances.length + change.removed.length + change.refetch.length > 0)
+          yield change;
       } catch (error) {
         if (explainError(error).code !== "SERVICE_UNAVAILABLE") throw error;
         startOver();
@@ -63,7 +71,11 @@ export async function* followFleet(plane: Plane, signal?: AbortSignal): AsyncGen
 
 /** `shown` holds the agent of each address that the client has, and is kept up to date. */
 async function readChange(plane: Plane, due: Pending, shown: Map<string, string>): Promise<FleetChange> {
-  const where = or(among(instances.address, due.addresses), among(instances.agent, due.agents), among(instances.host, due.hosts));
+  const where = or(
+    among(instances.address, due.addresses),
+    among(instances.agent, due.agents),
+    among(instances.host, due.hosts),
+  );
   const found = due.all ? await readInstances(plane) : where ? await readInstances(plane, where) : [];
   if (due.all) shown.clear();
 

@@ -18,12 +18,29 @@ beforeEach(() => db.execute(sql`truncate agents, instances, footprints, samples,
 
 const note = (summary, more = {}) => ({ at: clock.now, type: "note", actor: "test", summary, ...more });
 const summaries = async (input) => (await api().events.list(input)).map(({ summary }) => summary);
-const declare = (name) => api().agents.apply({ path: `/${name}/agent.toml`, source: `[agent]\nname="${name}"\n[run]\ncommand="cat"`, timezone: "UTC" });
+const declare = (name) =>
+  api().agents.apply({
+    path: `/${name}/agent.toml`,
+    source: `[agent]\nname="${name}"\n[run]\ncommand="cat"`,
+    timezone: "UTC",
+  });
 
 async function runningWith(pssBytes) {
   await declare("coder");
   await db.update(instances).set({ host: "a", state: "active", generation: 1 });
-  await db.insert(footprints).values({ address: "coder", host: "a", generation: 1, processes: 2, threads: 9, pssBytes, swapBytes: 0, sideBytes: 0, sideProcesses: [] });
+  await db
+    .insert(footprints)
+    .values({
+      address: "coder",
+      host: "a",
+      generation: 1,
+      processes: 2,
+      threads: 9,
+      pssBytes,
+      swapBytes: 0,
+      sideBytes: 0,
+      sideProcesses: [],
+    });
 }
 
 async function read(times, everyMs) {
@@ -47,7 +64,11 @@ test("memory reads as zero while an instance is cold, and as released for the fl
     { address: "coder", points: [100, 100, 0] },
     { address: "other", points: [0, 0, 0] },
   ]);
-  expect(await api().fleet.summary()).toMatchObject({ instances: { cold: 1, active: 0 }, pssBytes: 0, releasedBytes: 100 });
+  expect(await api().fleet.summary()).toMatchObject({
+    instances: { cold: 1, active: 0 },
+    pssBytes: 0,
+    releasedBytes: 100,
+  });
 });
 
 test("old readings become averages, and are gone after a year", async () => {
@@ -60,7 +81,9 @@ test("old readings become averages, and are gone after a year", async () => {
   clock.advance(days(30));
   await rollUpSamples(plane);
   expect(await db.$count(samples)).toBe(3);
-  expect(await api().fleet.history({ address: "coder", rangeMs: Number.MAX_VALUE })).toMatchObject([{ pssBytes: 75, active: 0.75 }]);
+  expect(await api().fleet.history({ address: "coder", rangeMs: Number.MAX_VALUE })).toMatchObject([
+    { pssBytes: 75, active: 0.75 },
+  ]);
 
   clock.advance(days(365));
   await rollUpSamples(plane);
@@ -68,7 +91,10 @@ test("old readings become averages, and are gone after a year", async () => {
 });
 
 test("old events are pruned, however many, and recent ones kept", async () => {
-  await recordEvents(db, Array.from({ length: 4500 }, () => note("old")));
+  await recordEvents(
+    db,
+    Array.from({ length: 4500 }, () => note("old")),
+  );
   clock.advance(days(90) - hours(1));
   await recordEvents(db, [note("recent")]);
   await pruneHistory(plane);
@@ -80,11 +106,22 @@ test("old events are pruned, however many, and recent ones kept", async () => {
 });
 
 test("events are listed oldest first, from the newest end or on from an id", async () => {
-  await recordEvents(db, [note("a", { address: "x/1" }), note("b", { critical: true }), note("c 100%"), note("d", { host: "h" })]);
+  await recordEvents(db, [
+    note("a", { address: "x/1" }),
+    note("b", { critical: true }),
+    note("c 100%"),
+    note("d", { host: "h" }),
+  ]);
   expect(await summaries({ limit: 2 })).toEqual(["c 100%", "d"]);
   expect(await summaries({ since: 1, limit: 2 })).toEqual(["b", "c 100%"]);
   expect(await summaries({ before: 3 })).toEqual(["a", "b"]);
-  for (const [filter, found] of [[{ agent: "x" }, "a"], [{ address: "x/1" }, "a"], [{ critical: true }, "b"], [{ search: "%" }, "c 100%"], [{ host: "h" }, "d"]]) {
+  for (const [filter, found] of [
+    [{ agent: "x" }, "a"],
+    [{ address: "x/1" }, "a"],
+    [{ critical: true }, "b"],
+    [{ search: "%" }, "c 100%"],
+    [{ host: "h" }, "d"],
+  ]) {
     expect(await summaries(filter)).toEqual([found]);
   }
   expect(await summaries({ search: "\0'" })).toEqual([]);
@@ -99,7 +136,10 @@ test("a search reaches across the whole log", async () => {
 });
 
 test("following gives the backlog and then what is new, once each", async () => {
-  await recordEvents(db, Array.from({ length: 1200 }, (_, index) => note(`${index}`)));
+  await recordEvents(
+    db,
+    Array.from({ length: 1200 }, (_, index) => note(`${index}`)),
+  );
   const seen = [];
   for await (const { summary } of await api().events.follow({ since: 0 })) {
     if (seen.push(Number(summary)) === 1201) break;
@@ -117,7 +157,11 @@ test("the fleet's changes start with all of it, and then name what was added and
   expect(await next()).toMatchObject({ snapshot: true, instances: [{ address: "first" }] });
 
   await declare("second");
-  expect(await next()).toMatchObject({ snapshot: false, instances: [{ address: "second" }], refetch: expect.arrayContaining(["agents"]) });
+  expect(await next()).toMatchObject({
+    snapshot: false,
+    instances: [{ address: "second" }],
+    refetch: expect.arrayContaining(["agents"]),
+  });
 
   await api().agents.remove({ name: "first" });
   expect(await next()).toMatchObject({ instances: [], removed: ["first"] });
@@ -127,7 +171,9 @@ test("the fleet's changes start with all of it, and then name what was added and
 test("an instance that has been held for over a day asks for attention", async () => {
   await runningWith(100);
   const blockers = [{ kind: "job", detail: "npm run dev", since: clock.now }];
-  await db.update(instances).set({ unplaced: null, status: { error: null, since: clock.now, blockers, sideProcesses: [] } });
+  await db
+    .update(instances)
+    .set({ unplaced: null, status: { error: null, since: clock.now, blockers, sideProcesses: [] } });
   expect(await api().fleet.attention()).toEqual([]);
 
   clock.advance(hours(25));

@@ -11,7 +11,9 @@ const MS_PER_ROW = 50;
 /** Records memory over time, and keeps all history bounded. */
 export async function startHistory(plane: Plane): Promise<() => Promise<void>> {
   const jobs = [
-    plane.periodic.every("record samples", minutes(10), async () => Math.max(READ_EVERY_MS, MS_PER_ROW * (await recordReading(plane)))),
+    plane.periodic.every("record samples", minutes(10), async () =>
+      Math.max(READ_EVERY_MS, MS_PER_ROW * (await recordReading(plane))),
+    ),
     plane.periodic.every("roll up samples", minutes(1), (signal) => rollUpSamples(plane, signal)),
     plane.periodic.every("prune history", hours(1), (signal) => pruneHistory(plane, signal)),
   ];

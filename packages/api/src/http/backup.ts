@@ -3,11 +3,11 @@ import { type FileHandle, open, unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { exportBackup } from "../backup/export.ts";
+import { importBackup, refuseUnlessEmpty } from "../backup/import.ts";
 import type { Plane } from "../plane.ts";
 import type { Route } from "./exchange.ts";
 import { respondJson } from "./respond.ts";
-import { exportBackup } from "../backup/export.ts";
-import { importBackup, refuseUnlessEmpty } from "../backup/import.ts";
 
 export const backupRoutes: Route[] = [
   {
@@ -18,7 +18,11 @@ export const backupRoutes: Route[] = [
       withSpool(plane, async (file) => {
         await exportBackup(plane, appendTo(file));
         const { size } = await file.stat();
-        response.writeHead(200, { "content-type": "application/x-ndjson", "content-length": size, "cache-control": "no-store" });
+        response.writeHead(200, {
+          "content-type": "application/x-ndjson",
+          "content-length": size,
+          "cache-control": "no-store",
+        });
         await pipeline(file.createReadStream({ start: 0 }), response);
       }),
   },
@@ -31,7 +35,11 @@ export const backupRoutes: Route[] = [
       if (!force) await refuseUnlessEmpty(plane.db);
       await withSpool(plane, async (file) => {
         await pipeline(request, appendTo(file));
-        respondJson(response, 200, await importBackup(plane, caller, { from: file.createReadStream({ start: 0 }), force }));
+        respondJson(
+          response,
+          200,
+          await importBackup(plane, caller, { from: file.createReadStream({ start: 0 }), force }),
+        );
       });
     },
   },
@@ -53,6 +61,7 @@ async function withSpool(plane: Plane, use: (file: FileHandle) => Promise<void>)
 function appendTo(file: FileHandle): Writable {
   return new Writable({
     highWaterMark: 1 << 20,
-    writev: (chunks, done) => void file.appendFile(Buffer.concat(chunks.map(({ chunk }) => chunk))).then(() => done(), done),
+    writev: (chunks, done) =>
+      void file.appendFile(Buffer.concat(chunks.map(({ chunk }) => chunk))).then(() => done(), done),
   });
 }

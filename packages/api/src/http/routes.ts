@@ -1,6 +1,6 @@
 import { backupRoutes } from "./backup.ts";
-import { messageRoutes } from "./messages.ts";
 import type { Route } from "./exchange.ts";
+import { messageRoutes } from "./messages.ts";
 import { respondJson } from "./respond.ts";
 import { sessionRoutes } from "./session.ts";
 
@@ -14,5 +14,14 @@ export const routes: Route[] = [
     path: "/healthz",
     access: "anyone",
     handle: async ({ response }) => respondJson(response, 200, { ok: true }),
+  },
+  {
+    method: "GET",
+    path: "/metrics",
+    access: ["viewer"],
+    async handle({ plane, response }) {
+      const { contentType, text } = await (await import("../metrics/scrape.ts")).scrape(plane);
+      response.writeHead(200, { "content-type": contentType }).end(text);
+    },
   },
 ];

@@ -15,7 +15,9 @@ const streamInput = z.discriminatedUnion("type", [
 ]);
 
 export const streamsRouter = {
-  progress: viewerProcedure.input(addressInput).subscription(({ ctx, input, signal }) => watchProgress(ctx.plane, input, signal)),
+  progress: viewerProcedure
+    .input(addressInput)
+    .subscription(({ ctx, input, signal }) => watchProgress(ctx.plane, input, signal)),
   logs: viewerProcedure.input(logsInput).subscription(({ ctx, input, signal }) => watchLogs(ctx.plane, input, signal)),
   hold: operatorProcedure
     .input(addressInput)

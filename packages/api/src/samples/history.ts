@@ -62,15 +62,29 @@ const SPARKLINES = `${STEPS}
   group by name`;
 
 /** The memory of an instance, a host or the fleet over the last `rangeMs`, in at most 300 points, oldest first. */
-export async function readHistory(plane: Plane, { address, host, rangeMs }: z.infer<typeof historyQuery>): Promise<HistoryPoint[]> {
+export async function readHistory(
+  plane: Plane,
+  { address, host, rangeMs }: z.infer<typeof historyQuery>,
+): Promise<HistoryPoint[]> {
   const series = address ? seriesOf(address) : host ? `host:${host}` : "fleet";
-  const rows = await query<Omit<HistoryPoint, "at"> & { at: number }>(plane.db, HISTORY, parametersOf(plane, rangeMs, 300, [series]));
+  const rows = await query<Omit<HistoryPoint, "at"> & { at: number }>(
+    plane.db,
+    HISTORY,
+    parametersOf(plane, rangeMs, 300, [series]),
+  );
   return rows.map((row) => ({ ...row, at: new Date(row.at).toISOString() }));
 }
 
-export async function readSparklines(plane: Plane, { addresses }: z.infer<typeof sparklineQuery>): Promise<Sparkline[]> {
+export async function readSparklines(
+  plane: Plane,
+  { addresses }: z.infer<typeof sparklineQuery>,
+): Promise<Sparkline[]> {
   const series = [...new Set(addresses.map(seriesOf))];
-  const rows = await query<{ name: string; points: number[] }>(plane.db, SPARKLINES, parametersOf(plane, minutes(30), 30, series));
+  const rows = await query<{ name: string; points: number[] }>(
+    plane.db,
+    SPARKLINES,
+    parametersOf(plane, minutes(30), 30, series),
+  );
   const points = new Map(rows.map((row) => [row.name, row.points]));
   return addresses.map((address) => ({ address, points: points.get(seriesOf(address)) ?? [] }));
 }

@@ -1,8 +1,8 @@
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { hash } from "node:crypto";
 import { sql } from "drizzle-orm";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
@@ -35,13 +35,19 @@ afterAll(async () => {
 
 const connection = () => JSON.parse(readFileSync(join(home, "connection.json"), "utf8"));
 const call = (path, input, { url, token } = connection()) =>
-  rawRequest(`${url}/trpc/${path}`, { method: "POST", headers: { ...bearer(token), "content-type": "application/json" }, body: JSON.stringify(input) });
+  rawRequest(`${url}/trpc/${path}`, {
+    method: "POST",
+    headers: { ...bearer(token), "content-type": "application/json" },
+    body: JSON.stringify(input),
+  });
 
 test("it listens on loopback, and only its owner can read its tokens or reach its socket", async () => {
   expect(connection()).toEqual({ url: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+$/), token: server.token });
-  for (const name of ["connection.json", "tokens.json", "api.sock"]) expect(statSync(join(home, name)).mode & 0o777).toBe(0o600);
+  for (const name of ["connection.json", "tokens.json", "api.sock"])
+    expect(statSync(join(home, name)).mode & 0o777).toBe(0o600);
 
-  const overSocket = (headers) => rawRequest("http://any/trpc/tokens.whoami", { socketPath: join(home, "api.sock"), headers });
+  const overSocket = (headers) =>
+    rawRequest("http://any/trpc/tokens.whoami", { socketPath: join(home, "api.sock"), headers });
   expect([(await overSocket(bearer(server.token))).status, (await overSocket({})).status]).toEqual([200, 401]);
   expect((await rawRequest(`${server.url}/healthz`)).status).toBe(200);
 });

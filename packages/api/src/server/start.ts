@@ -8,6 +8,7 @@ import { createSignInLink } from "../auth/sign-in.ts";
 import { tokensEnded } from "../bus/topics.ts";
 import { startHistory } from "../history/start.ts";
 import { startLink } from "../link/start.ts";
+import { startMetrics } from "../metrics/start.ts";
 import type { Plane } from "../plane.ts";
 import { ensureAdminToken, ensureLocalHost } from "./home-tokens.ts";
 import { Listeners, type NetworkOptions, planNetwork } from "./listen.ts";
@@ -39,7 +40,7 @@ export interface RunningServer {
 
 type Stop = () => Promise<void> | void;
 
-const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [startLink, startHistory];
+const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [startMetrics, startLink, startHistory];
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { home, databaseUrl, dashboardDir, log = createLog(options.logLevel) } = options;

@@ -6,10 +6,18 @@ import { requireRunning } from "../instances/wake.ts";
 import type { Plane } from "../plane.ts";
 import { fromHost, type StreamItem } from "./from-host.ts";
 
-type Attachment = { address: string } & ({ type: "hold" } | { type: "terminal"; shell: boolean; columns: number; rows: number });
+type Attachment = { address: string } & (
+  | { type: "hold" }
+  | { type: "terminal"; shell: boolean; columns: number; rows: number }
+);
 
 /** An attachment is demand: it wakes the instance, and blocks its suspension for as long as it is open. */
-export async function* attach(plane: Plane, caller: Caller, attachment: Attachment, signal?: AbortSignal): AsyncGenerator<StreamItem> {
+export async function* attach(
+  plane: Plane,
+  caller: Caller,
+  attachment: Attachment,
+  signal?: AbortSignal,
+): AsyncGenerator<StreamItem> {
   await requireRunning(plane, attachment.address);
   const instance = await ensureInstance(plane, caller, attachment.address);
   const { address } = instance;

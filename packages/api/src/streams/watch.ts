@@ -1,5 +1,6 @@
 import { seconds } from "@torpor/core/time";
 import { Alarm } from "../bus/alarm.ts";
+import { progressOf } from "../bus/topics.ts";
 import { canonical, findInstance } from "../instances/find.ts";
 import type { Plane } from "../plane.ts";
 import { fromHost, type StreamItem } from "./from-host.ts";
@@ -11,13 +12,21 @@ export interface LiveText {
 }
 
 /** The text of an instance's turns as it is written. Like the log, it wakes nothing and holds nothing awake. */
-export function watchProgress(plane: Plane, { address }: { address: string }, signal?: AbortSignal): AsyncGenerator<LiveText> {
-  const watched = canonical(address);
-  return pipe<LiveText>((inlet) => plane.links.onProgress(watched, ({ messageId, text }) => inlet.push({ messageId, text })), signal);
+export function watchProgress(
+  plane: Plane,
+  { address }: { address: string },
+  signal?: AbortSignal,
+): AsyncGenerator<LiveText> {
+  const live = progressOf(canonical(address));
+  return pipe<LiveText>((inlet) => plane.bus.subscribe(live, inlet.push), signal);
 }
 
 /** The last `lines` of an instance's log, and all that follows. With no host yet, it waits for one. */
-export async function* watchLogs(plane: Plane, input: { address: string; lines: number }, signal?: AbortSignal): AsyncGenerator<StreamItem> {
+export async function* watchLogs(
+  plane: Plane,
+  input: { address: string; lines: number },
+  signal?: AbortSignal,
+): AsyncGenerator<StreamItem> {
   const alarm = new Alarm();
   while (!signal?.aborted) {
     const { host, address } = await findInstance(plane, input.address);

@@ -3,7 +3,16 @@ import { hours } from "../time.ts";
 import { concernsOf } from "./concerns.ts";
 
 const since = new Date(0).toISOString();
-const quiet = { address: "coder/7", host: "a", residency: "on-demand", state: "active", since, error: null, blockers: [], sideProcesses: [] };
+const quiet = {
+  address: "coder/7",
+  host: "a",
+  residency: "on-demand",
+  state: "active",
+  since,
+  error: null,
+  blockers: [],
+  sideProcesses: [],
+};
 const kinds = (instance, now) => concernsOf({ ...quiet, ...instance }, now).map(({ kind }) => kind);
 
 test("an instance asks for a person once it has been held, or has leaked, for over a day", () => {
@@ -16,5 +25,7 @@ test("an instance asks for a person once it has been held, or has leaked, for ov
 });
 
 test("a failure asks at once", () => {
-  expect(concernsOf({ ...quiet, error: "the flush failed" }, 0)).toMatchObject([{ kind: "failure", detail: "the flush failed" }]);
+  expect(concernsOf({ ...quiet, error: "the flush failed" }, 0)).toMatchObject([
+    { kind: "failure", detail: "the flush failed" },
+  ]);
 });

@@ -14,7 +14,10 @@ export interface Concern {
 /** Torpor can't tell a forgotten dev server from a long job, so after this long it asks. */
 export const OVERDUE_MS: number = days(1);
 
-type Seen = Pick<Instance, "address" | "host" | "residency" | "state" | "since" | "error" | "blockers" | "sideProcesses">;
+type Seen = Pick<
+  Instance,
+  "address" | "host" | "residency" | "state" | "since" | "error" | "blockers" | "sideProcesses"
+>;
 
 export function concernsOf(instance: Seen, now: number): Concern[] {
   const { address, host, error } = instance;
@@ -30,6 +33,7 @@ export function concernsOf(instance: Seen, now: number): Concern[] {
   };
   if (error !== null) add("failure", error, instance.since);
   if (held[0]) add("held", held.map(({ kind, detail }) => `${kind}: ${detail}`).join("; "), held[0].since);
-  if (leaking[0]) add("leaking", leaking.map(({ command, pid }) => `${command} (pid ${pid})`).join("; "), leaking[0].since);
+  if (leaking[0])
+    add("leaking", leaking.map(({ command, pid }) => `${command} (pid ${pid})`).join("; "), leaking[0].since);
   return concerns;
 }
