@@ -4,24 +4,27 @@ import type { Endpoint } from "@torpor/client/endpoint";
 import { createHttpClient } from "@torpor/client/http";
 import type { Client } from "@torpor/client/router";
 import type { WaitOptions } from "./declare.ts";
-import { EXIT, Failure, reportFailure } from "./failure.ts";
+import { EXIT, Failure, NoServer, reportFailure } from "./failure.ts";
 import { torporHome } from "./home.ts";
 import { formatDuration } from "./output/format.ts";
 
 /** The server keeps to `--timeout` itself, and says what it was waiting for. This is for one that hangs. */
 const GRACE_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS: number = 2 ** 31 - 1;
 
 /** The API of the control plane that this shell is pointed at. */
 export function connect({ timeout }: WaitOptions = {}): Client {
-  const endpoint = findEndpoint();
-  if (timeout !== undefined && timeout + GRACE_MS <= LONGEST_TIMER_MS) {
-    setTimeout(() => {
-      reportFailure(new Failure(EXIT.failed, `No answer from ${endpoint.url} in ${formatDuration(timeout)}.`));
-      process.exit();
-    }, timeout + GRACE_MS).unref();
-  }
-  return createHttpClient(endpoint);
+  giveUpAfter({ timeout }, GRACE_MS);
+  return createHttpClient(findEndpoint());
+}
+
+/** Ends the command, whatever it is doing, once its `--timeout` has passed. */
+export function giveUpAfter({ timeout }: WaitOptions, graceMs = 0): void {
+  if (timeout === undefined || timeout + graceMs > LONGEST_TIMER_MS) return;
+  setTimeout(() => {
+    reportFailure(new Failure(EXIT.failed, `Timed out after ${formatDuration(timeout)}. It may still take effect.`));
+    process.exit();
+  }, timeout + graceMs).unref();
 }
 
 export function findEndpoint(): Endpoint {
@@ -35,11 +38,12 @@ export function findEndpoint(): Endpoint {
   return { url: endpoint.url, token: token || endpoint.token, allowInsecure: allowsInsecure() };
 }
 
-export const isInsideRun = (): boolean => Boolean(process.env.TORPOR_RUN);
+export const isInsideRun = (): boolean => Boolean(process.env.TORPOR_ENCLOSURE);
 
 export const allowsInsecure = (): boolean => process.env.TORPOR_ALLOW_INSECURE === "1";
 
-function homeEndpoint(): Endpoint {
+/** The server of this home, whatever the environment points at. */
+export function homeEndpoint(): Endpoint {
   const path = join(torporHome(), "connection.json");
   try {
     const { url, token } = JSON.parse(readFileSync(path, "utf8"));
@@ -47,7 +51,7 @@ function homeEndpoint(): Endpoint {
     return { url, token };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === "ENOENT" ? `No server has run in ${torporHome()}` : `Can't read ${path} (${message})`;
-    throw new Failure(EXIT.failed, `${cause}. Start one with: torpor up\nOr set TORPOR_URL and TORPOR_TOKEN.`);
+    const cause = code === "ENOENT" ? `No server is running in ${torporHome()}` : `Can't read ${path} (${message})`;
+    throw new NoServer(EXIT.failed, `${cause}. Start one with: torpor up\nOr set TORPOR_URL and TORPOR_TOKEN.`);
   }
 }

@@ -14,6 +14,8 @@ export class Failure extends Error {
   }
 }
 
+export class NoServer extends Failure {}
+
 interface ApiError {
   data?: { code?: string; blockers?: { kind: string; detail: string }[] | null; retryAfterSeconds?: number | null };
 }
@@ -28,11 +30,13 @@ const STATUS_OF_CODE = new Map<string | undefined, ExitStatus>([
 
 /** The server gave no answer, as opposed to a refusal. */
 export function isUnreachable(error: unknown): boolean {
+  if (error instanceof NoServer) return true;
   return error instanceof Error && error.name === "TRPCClientError" && !(error as ApiError).data;
 }
 
-export function isTimeout(error: unknown): boolean {
-  return (error as ApiError).data?.code === "TIMEOUT";
+/** The server, its database or a host is away, and may be back. */
+export function isOutage(error: unknown): boolean {
+  return isUnreachable(error) || (error as ApiError).data?.code === "SERVICE_UNAVAILABLE";
 }
 
 /** Any error as the words and the exit status that a person gets. */

@@ -1,15 +1,25 @@
 import { MAX_PAYLOAD_BYTES } from "@torpor/core/limits";
 import { EXIT, Failure } from "./failure.ts";
 
-/** The payload of `[TEXT] [--payload JSON]`. Either may be `-` for stdin, since an argument can't pass 128 KiB. */
-export async function readPayload(text: string | undefined, json: string | undefined): Promise<unknown> {
-  if (text === "-" && json === "-") throw new Failure(EXIT.badInput, "Only one of TEXT and --payload can be stdin.");
-  const payload = json === undefined ? {} : parseJson(json === "-" ? await readStdin() : json);
-  if (text === undefined) return payload;
+/**
+ * The payload of `[TEXT] [--payload JSON]`. Either may be `-` for stdin, since an argument can't pass 128 KiB.
+ * It stays JSON text, because parsing would round a long numeric id into its neighbour.
+ */
+export async function readPayloadJson(text: string | undefined, given = "{}"): Promise<string> {
+  if (text === "-" && given === "-") throw new Failure(EXIT.badInput, "Only one of TEXT and --payload can be stdin.");
+  const json = given === "-" ? await readStdin() : given;
+  const payload = parseJson(json);
+  if (text === undefined) return json;
   if (typeof payload !== "object" || payload === null || Array.isArray(payload)) {
     throw new Failure(EXIT.badInput, "TEXT becomes payload.text, so --payload must be a JSON object.");
   }
-  return { ...payload, text: text === "-" ? await readStdin() : text };
+  const words = text === "-" ? await readStdin() : text;
+  if ("text" in payload || Object.keys(payload).length === 0) return JSON.stringify({ ...payload, text: words });
+  return `${json.trimEnd().slice(0, -1)},"text":${JSON.stringify(words)}}`;
+}
+
+export async function readPayload(text: string | undefined, json: string | undefined): Promise<unknown> {
+  return JSON.parse(await readPayloadJson(text, json));
 }
 
 function parseJson(json: string): unknown {

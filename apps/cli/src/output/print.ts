@@ -31,9 +31,14 @@ export function note(text: string): void {
   process.stderr.write(`${safeText(text)}\n`);
 }
 
-/** An agent's own words, ending in a newline. A pipe gets them unchanged, and a terminal gets them disarmed. */
+/** An agent's own words. A pipe gets them unchanged, and a terminal gets them disarmed. */
+export function writeVerbatim(text: string): void {
+  write(process.stdout.isTTY ? safeText(text) : text);
+}
+
+/** The same, ending in a newline. */
 export function printVerbatim(text: string): void {
-  write(`${process.stdout.isTTY ? safeText(text) : text}${text === "" || text.endsWith("\n") ? "" : "\n"}`);
+  writeVerbatim(text === "" || text.endsWith("\n") ? text : `${text}\n`);
 }
 
 /** Pass an indent of 0 for one item of a stream. */

@@ -1,0 +1,75 @@
+import type { Host } from "@torpor/core/views";
+import type { Command } from "commander";
+import { collectPairs } from "../arguments.ts";
+import { connect } from "../connect.ts";
+import { command, type JsonOption } from "../declare.ts";
+import { formatBytes, formatRelative } from "../output/format.ts";
+import { note, printResult } from "../output/print.ts";
+import { printTable } from "../output/table.ts";
+
+export function addHostCommands(program: Command): void {
+  command(program, "hosts", "list the hosts", ["hosts"]).action(async (options: JsonOption) => {
+    await printResult(options, await connect().hosts.list.query(), printHosts);
+  });
+
+  const host = program.command("host").description("add, drain or remove a host");
+
+  command(host, "add <name>", "make a host's token, and print the command that joins it", [
+    "host add build-1 --label region=eu",
+  ])
+    .option("--label <key=value>", "for [placement] to select on; may be repeated", collectPairs)
+    .action(async (name: string, options: JsonOption & { label?: Record<string, string> }) => {
+      const api = connect();
+      const { url } = await api.system.info.query();
+      const added = await api.hosts.add.mutate({ name, labels: options.label });
+      await printResult(options, added, ({ token }) => {
+        note(`Run this on ${name}, with a URL that reaches this server from there. The token is shown only now.`);
+        return `TORPOR_HOST_TOKEN=${token} torpor agentd --server ${url}`;
+      });
+    });
+
+  command(host, "drain <name>", "place nothing new on a host", ["host drain build-1", "host drain build-1 --undo"])
+    .option("--undo", "let it take instances again")
+    .action(async (name: string, { undo, ...options }: JsonOption & { undo?: boolean }) => {
+      const drained = await connect().hosts.drain.mutate({ name, undo });
+      await printResult(options, drained, () =>
+        undo ? `${name} takes instances again` : `${name} is draining. See what is left with: torpor ls --host ${name}`,
+      );
+    });
+
+  command(host, "remove <name>", "revoke a host's token, and have it stop its runs", ["host remove build-1"]).action(
+    async (name: string, options: JsonOption) => {
+      await connect().hosts.remove.mutate({ name });
+      await printResult(options, { name }, () => `${name} removed`);
+    },
+  );
+}
+
+function printHosts(hosts: Host[]): Promise<void> {
+  return printTable(
+    hosts,
+    [
+      { title: "name", value: (row) => row.name },
+      { title: "status", value: statusOf, color: (row) => (row.reachable ? "green" : "red") },
+      { title: "seen", value: (row) => (row.reachable ? "now" : row.lastSeenAt && formatRelative(row.lastSeenAt)) },
+      { title: "containment", value: (row) => row.containment },
+      { title: "instances", value: (row) => row.instances, numeric: true },
+      { title: "agents", value: (row) => `${formatBytes(row.agentBytes)} ${row.memoryKind}`, numeric: true },
+      { title: "side", value: (row) => formatBytes(row.sideProcessBytes), numeric: true },
+      { title: "available", value: (row) => row.memory && formatBytes(row.memory.availableBytes), numeric: true },
+      {
+        title: "labels",
+        value: (row) =>
+          Object.entries(row.labels)
+            .map((pair) => pair.join("="))
+            .join(","),
+      },
+    ],
+    "No hosts yet. Add one with: torpor host add NAME",
+  );
+}
+
+function statusOf({ reachable, lastSeenAt, draining }: Host): string {
+  const link = reachable ? "reachable" : lastSeenAt ? "unreachable" : "not joined";
+  return draining ? `${link}, draining` : link;
+}

@@ -1,0 +1,70 @@
+import type { Message } from "@torpor/core/views";
+import type { Command } from "commander";
+import { wholeNumber } from "../arguments.ts";
+import { awaitAnswer } from "../await-answer.ts";
+import { connect } from "../connect.ts";
+import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { printAnswer } from "../output/answer.ts";
+import { note, printResult } from "../output/print.ts";
+import { withProgress } from "../output/progress.ts";
+import { readPayloadJson } from "../payload.ts";
+import { printInbox } from "../views/inbox.ts";
+
+interface SendOptions extends WaitOptions {
+  payload?: string;
+  id?: string;
+  session?: string;
+  wait: boolean;
+}
+
+const NO_WAIT = "print the message's id as soon as it is durable";
+
+export function addMessageCommands(program: Command): void {
+  waitingCommand(program, "send <address> [text]", "send a durable message, and print the answer", [
+    'send coder/task-12 "Fix the failing test"',
+    `send reports --payload '{"week":41}' --id week-41 --no-wait`,
+    "send reviewer - < change.diff",
+  ])
+    .option("--payload <json>", "the payload, or - for stdin; TEXT becomes its text field")
+    .option("--id <key>", "the same key is the same message, so sending again is safe")
+    .option("--session <name>", "the conversation that it belongs to")
+    .option("--no-wait", NO_WAIT)
+    .action(async (address: string, text: string | undefined, options: SendOptions) => {
+      const payloadJson = await readPayloadJson(text, options.payload);
+      const { id, session } = options;
+      await conclude(await connect(options).messages.send.mutate({ address, payloadJson, id, session }), options);
+    });
+
+  command(program, "messages <address>", "list an instance's messages, oldest first", ["messages coder/task-12"])
+    .option("-n, --limit <count>", "only the newest (default: 10,000)", wholeNumber(1))
+    .action(async (address: string, options: JsonOption & { limit?: number }) => {
+      const messages = await connect().messages.list.query({ address, limit: options.limit, preview: !options.json });
+      await printResult(options, messages, printInbox);
+    });
+
+  waitingCommand(program, "wait <id>", "wait for a message to end, and print the answer", ["wait ID"]).action(
+    async (id: string, options: WaitOptions) => {
+      await conclude(await connect(options).messages.get.query({ id }), { ...options, wait: true });
+    },
+  );
+
+  waitingCommand(program, "retry <id>", "send a failed, interrupted or cancelled message again", ["retry ID"])
+    .option("--no-wait", NO_WAIT)
+    .action(async (id: string, options: WaitOptions & { wait: boolean }) => {
+      await conclude(await connect(options).messages.retry.mutate({ id }), options);
+    });
+
+  waitingCommand(program, "cancel <id>", "take a waiting message out, or interrupt a running one", [
+    "cancel ID",
+  ]).action(async (id: string, options: WaitOptions) => {
+    const cancelling = connect(options).messages.cancel.mutate({ id, timeoutMs: options.timeout });
+    const message = await withProgress("Waiting for its host to confirm", cancelling);
+    await printResult(options, message, () => `${id} ${message.status}`);
+  });
+}
+
+async function conclude(message: Message, options: WaitOptions & { wait: boolean }): Promise<void> {
+  if (options.wait) return printAnswer(options, await awaitAnswer(message, options));
+  if (message.waiting) note(`Queued: ${message.waiting}`);
+  await printResult(options, message, () => message.id);
+}
