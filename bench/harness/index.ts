@@ -1,0 +1,78 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { startMockModel } from "../../e2e/harnesses/mock-model.ts";
+import { HARNESSES, type HarnessName, manifestFor, prepareHarness } from "../../e2e/harnesses/pinned.ts";
+import { afterwards } from "../kit/cleanup.ts";
+import { type Finding, ms, ratioAtMost } from "../kit/report.ts";
+import { startRig } from "../kit/rigs.ts";
+import { interleave, latency, median } from "../kit/sample.ts";
+import { size } from "../kit/settings.ts";
+import { webhook } from "../kit/webhook.ts";
+
+/** How a person continues a conversation with one prompt from a shell. */
+const BY_HAND: Record<HarnessName, (session: string, prompt: string, args: string[]) => string[]> = {
+  "claude-code": (session, prompt) => ["--print", "--resume", session, prompt],
+  codex: (session, prompt) => ["exec", "--skip-git-repo-check", "resume", session, prompt],
+  omp: (session, prompt, args) => [...args, "--print", "--resume", session, prompt],
+  acp: (session, prompt) => ["run", "--session", session, prompt],
+};
+
+/** From a message to a cold harness until its request reaches the model, with the conversation's history in it. */
+export default async function harness(): Promise<Finding[]> {
+  const rig = await startRig();
+  const post = webhook(rig.connection);
+  let askedAt: number | undefined;
+  const model = await startMockModel(({ history }) => {
+    if (history.includes("MARKfirst")) askedAt ??= performance.now();
+    return undefined;
+  });
+  afterwards(() => model.stop());
+
+  async function untilAsked(work: () => Promise<unknown>): Promise<number> {
+    askedAt = undefined;
+    const start = performance.now();
+    await work();
+    if (askedAt === undefined) throw new Error("The model got no request with the conversation's history.");
+    return askedAt - start;
+  }
+
+  const findings: Finding[] = [];
+  for (const name of HARNESSES) {
+    const pinned = prepareHarness(name, { home: rig.folder(name), modelUrl: model.url });
+    await rig.apply(name, { manifest: manifestFor(name, pinned, '[lifecycle]\nresidency = "on-demand"\nkey = "key"') });
+    const suspend = (address: string) => rig.api.instances.suspend.mutate({ address });
+    const sendAndSuspend = async (address: string, text = "Go on"): Promise<void> => {
+      await post(address, { body: JSON.stringify({ text }), wait: true });
+      await suspend(address);
+    };
+    // Each contender has a conversation of its own, so that all grow alike.
+    for (const key of ["hand", "cold", "early"]) await sendAndSuspend(`${name}/${key}`, "MARKfirst");
+    const session = (await rig.show(`${name}/hand`)).session as string;
+    const resume = BY_HAND[name](session, "Go on", pinned.args);
+
+    const { hand, cold, early } = await interleave(
+      {
+        hand: () =>
+          untilAsked(() =>
+            once(spawn(pinned.command, resume, { cwd: pinned.cwd, env: pinned.env, stdio: "ignore" }), "exit"),
+          ),
+        cold: () => untilAsked(() => sendAndSuspend(`${name}/cold`)),
+        async early() {
+          await rig.api.instances.expect.mutate({ address: `${name}/early` });
+          await rig.until(`${name}/early`, "active");
+          return untilAsked(() => sendAndSuspend(`${name}/early`));
+        },
+      },
+      size("rounds", 10),
+    );
+    const added = median(cold) - median(hand);
+    findings.push(
+      latency(`${name}: by hand`, hand),
+      latency(`${name}: from cold`, cold),
+      latency(`${name}: after an early wake`, early),
+      { what: `${name}: added by Torpor`, figure: ms(added), goal: "at most 10 ms", met: added <= 10 },
+      ratioAtMost(`${name}: early wake over by hand`, median(early), median(hand), 0.25),
+    );
+  }
+  return findings;
+}

@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MiB } from "@torpor/core/limits";
+import type { Rig } from "../../e2e/rig/rig.ts";
+import { shellAgent } from "../kit/agents.ts";
+import { agentdOf, cpuSecondsOf, everythingIn, memoryOf } from "../kit/footprint.ts";
+import { type Finding, mib, ratioAtMost } from "../kit/report.ts";
+import { createRig } from "../kit/rigs.ts";
+import { inParallel } from "../kit/sample.ts";
+import { size } from "../kit/settings.ts";
+import { webhook } from "../kit/webhook.ts";
+import { startPm2 } from "../peers/pm2.ts";
+
+/** What Torpor itself costs: empty, with idle agents, and after many cycles. */
+export default async function rest(): Promise<Finding[]> {
+  const restMs = size("seconds", 30) * 1000;
+  const count = size("agents", 50);
+  const rig = await createRig();
+  const daemons = [(await rig.up()).pid, agentdOf(rig)];
+  await rig.apply("agent", shellAgent());
+  await sleep(restMs);
+  const empty = memoryOf(everythingIn(rig));
+
+  await inParallel(count, 4, (index) => rig.send(`agent/${index}`));
+  const pm2 = startPm2("while read -r request; do :; done", count);
+  await sleep(restMs);
+  const cpuBefore = cpuSecondsOf(daemons);
+  await sleep(restMs);
+  const cpu = (100_000 * (cpuSecondsOf(daemons) - cpuBefore)) / restMs;
+  const [ours, theirs] = [[agentdOf(rig)], [pm2.pid]] as const;
+  const describe = (pids: number[]): string => `${mib(memoryOf(pids))}, ${mib(memoryOf(pids, "Pss_Anon"))} anonymous`;
+
+  return [
+    { what: "`torpor up`, all its processes", figure: mib(empty), goal: "at most 125 MiB", met: empty <= 125 * MiB },
+    { what: `agentd with ${count} agents`, figure: describe([...ours]) },
+    { what: `pm2 with ${count} programs`, figure: describe([...theirs]) },
+    ratioAtMost("agentd over pm2", memoryOf([...ours]), memoryOf([...theirs]), 1),
+    { what: `CPU with ${count} idle agents`, figure: `${cpu.toFixed(2)}% of a core`, goal: "under 1%", met: cpu < 1 },
+    ...(await growth(rig, daemons, restMs)),
+  ];
+}
+
+/** The first quarter compiles code and fills caches, so growth is counted from its end. */
+async function growth(rig: Rig, daemons: number[], restMs: number): Promise<Finding[]> {
+  const cycles = size("cycles", 10_000);
+  const post = webhook(rig.connection);
+  const { api } = rig;
+  const readings: number[][] = daemons.map(() => []);
+  for (let quarter = 0; quarter < 4; quarter++) {
+    await inParallel(4, 4, async (lane) => {
+      const address = `agent/${lane}`;
+      for (let cycle = 0; cycle < cycles / 16; cycle++) {
+        await post(address, { wait: true });
+        await api.instances.suspend.mutate({ address });
+      }
+    });
+    await sleep(restMs);
+    for (const [index, pid] of daemons.entries()) readings[index]?.push(memoryOf([pid], "Pss_Anon"));
+  }
+  return readings.map((bytes, index) => ({
+    what: `${index === 0 ? "the server" : "agentd"}, anonymous, after each quarter of ${cycles} cycles`,
+    figure: bytes.map(mib).join(", "),
+    goal: "the last within 5% of the first",
+    met: (bytes.at(-1) as number) <= (bytes[0] as number) * 1.05,
+  }));
+}
