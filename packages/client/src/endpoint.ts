@@ -8,6 +8,12 @@ export interface Endpoint {
   token: string;
   /** Allows plain HTTP beyond this machine, where the network itself is private. */
   allowInsecure?: boolean;
+  /** The source of the messages that it sends. */
+  source?: "cli" | "mcp";
+}
+
+export function headersOf({ token, source = "cli" }: Endpoint): Record<string, string> {
+  return { authorization: `Bearer ${token}`, "user-agent": `torpor-${source}` };
 }
 
 /** The URL of a path on the server. It throws rather than let a token cross a network in clear. */

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { TRPCClientError } from "@trpc/client";
-import { type Endpoint, unreachable, urlOf } from "./endpoint.ts";
+import { type Endpoint, headersOf, unreachable, urlOf } from "./endpoint.ts";
 import type { ClientError } from "./router.ts";
 
 export interface RequestOptions {
@@ -20,7 +20,7 @@ export async function request(
   const url = urlOf(endpoint, path);
   // Importing node:http as a module would evaluate its lazy exports, and so load all of fetch.
   const transport = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
-  const headers = { authorization: `Bearer ${endpoint.token}`, "content-type": "application/json" };
+  const headers = { ...headersOf(endpoint), "content-type": "application/json" };
   return new Promise((resolve, reject) => {
     const outgoing = transport.request(url, { method, headers, signal: signal ?? undefined }, resolve);
     outgoing.on("error", (error) => reject(unreachable(endpoint, error)));

@@ -3,7 +3,7 @@ import { createTRPCClient, type OperationLink, type OperationResultObserver, TRP
 import { observable } from "@trpc/server/observable";
 import type { TRPCResponseMessage } from "@trpc/server/rpc";
 import { WebSocket } from "ws";
-import { type Endpoint, unreachable, urlOf } from "./endpoint.ts";
+import { type Endpoint, headersOf, unreachable, urlOf } from "./endpoint.ts";
 import { readJson, refusalOf } from "./request.ts";
 import type { AppRouter, Client, ClientError } from "./router.ts";
 
@@ -63,7 +63,7 @@ function dial(endpoint: Endpoint, signal?: AbortSignal): Promise<WebSocket> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const ws = new WebSocket(urlOf(endpoint, "/trpc"), {
-      headers: { authorization: `Bearer ${endpoint.token}` },
+      headers: headersOf(endpoint),
       handshakeTimeout: 3 * HEARTBEAT_MS,
       perMessageDeflate: false,
       // A snapshot holds all of a host's waiting messages.

@@ -30,18 +30,18 @@ const DOORS = [
     VIEWER,
     `approvals.list, events.list, events.follow, fleet.summary, fleet.attention, fleet.history, fleet.sparklines,
     fleet.changes, hosts.list, hosts.scan, instances.tree, instances.screen, instances.logs, messages.list,
-    receipts.list, streams.progress, streams.logs, system.info, system.signInLink, POST /session, GET /metrics`,
+    receipts.list, schedules.list, streams.progress, streams.logs, system.info, system.signInLink, POST /session, GET /metrics`,
   ],
   [
     OPERATOR,
     `agents.pause, agents.unpause, approvals.decide, instances.wake, instances.expect, instances.suspend,
     instances.restart, instances.interrupt, instances.close, instances.move, instances.adopt, instances.reap,
-    messages.retry, messages.cancel, streams.hold, streams.terminal, streams.input`,
+    messages.retry, messages.cancel, schedules.runNow, streams.hold, streams.terminal, streams.input`,
   ],
   [
     ADMIN,
     `agents.apply, agents.remove, hosts.add, hosts.drain, hosts.remove, tokens.create, tokens.list, tokens.revoke,
-    system.reload, system.stop, GET /api/backup, PUT /api/backup`,
+    system.reload, system.doctor, system.stop, GET /api/backup, PUT /api/backup`,
   ],
 ];
 const admitted = new Map(DOORS.flatMap(([who, doors]) => doors.split(/,\s+/).map((door) => [door, who])));
@@ -61,17 +61,15 @@ const tokens = {
   admin: server.token,
 };
 const moment = new Date();
-await plane.db
-  .insert(instances)
-  .values({
-    address: "coder",
-    agent: "coder",
-    key: "default",
-    epoch: 1,
-    createdAt: moment,
-    placedAt: moment,
-    runTokenHash: hashSecret(tokens.run),
-  });
+await plane.db.insert(instances).values({
+  address: "coder",
+  agent: "coder",
+  key: "default",
+  epoch: 1,
+  createdAt: moment,
+  placedAt: moment,
+  runTokenHash: hashSecret(tokens.run),
+});
 
 const { procedures } = appRouter._def;
 const isRefusal = (status) => status === 401 || status === 403;

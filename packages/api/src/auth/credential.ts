@@ -10,7 +10,9 @@ const KEY_LENGTH = 21;
 /** A bearer token, or else a browser's session. */
 export function credentialOf(request: IncomingMessage, url: URL): Credential {
   const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-  if (bearer) return { secret: bearer, source: url.pathname.startsWith("/trpc") ? "cli" : "http" };
+  // The two programs have the same rights, so it does no harm that each says which it is.
+  const program = request.headers["user-agent"] === "torpor-mcp" ? "mcp" : "cli";
+  if (bearer) return { secret: bearer, source: url.pathname.startsWith("/trpc") ? program : "http" };
   const session = sessionOf(request, url);
   if (session) return { secret: session, source: "dashboard" };
   throw unauthorized("This needs a token, as the header Authorization: Bearer TOKEN.");

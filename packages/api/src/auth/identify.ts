@@ -20,7 +20,7 @@ export interface Identity {
 /** A secret, and the way in that it was shown to. */
 export interface Credential {
   secret: string;
-  source: "cli" | "dashboard" | "http";
+  source: "cli" | "mcp" | "dashboard" | "http";
 }
 
 interface Grant extends Omit<Identity, "caller"> {

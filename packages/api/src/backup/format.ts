@@ -16,7 +16,9 @@ export type Marker = z.infer<typeof marker>;
 
 export const lineOf = (mark: Marker): string => `${JSON.stringify(mark)}\n`;
 
-/** All but browsers' sessions, which belong to the server that they were made on. */
+/** A browser signs in anew, and replies and notifications that were waiting have been sent since. */
+const LEFT_OUT = ["sign_ins", "deliveries"];
+
 export function backedUpTables(): TableShape[] {
-  return knownTables().filter(({ name }) => name !== "sign_ins");
+  return knownTables().filter(({ name }) => !LEFT_OUT.includes(name));
 }

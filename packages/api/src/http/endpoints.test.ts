@@ -121,10 +121,10 @@ describe("backups", () => {
   const restore = (body) => ask("PUT", "/api/backup?force=1", body);
   const agents = async () => (await api.agents.list()).map(({ name }) => name);
 
-  test("one holds every table but the browsers' sessions, and no token", async () => {
+  test("one holds every table but sessions and what is on its way out, and no token", async () => {
     const backup = await backUp();
     const missing = knownTables().filter(({ name }) => !backup.includes(`\n["table","${name}"`));
-    expect(missing.map(({ name }) => name)).toEqual(["sign_ins"]);
+    expect(missing.map(({ name }) => name)).toEqual(["deliveries", "sign_ins"]);
     expect(backup).not.toContain(server.token);
   });
 

@@ -15,5 +15,5 @@ export interface Exchange {
 /** A plain HTTP endpoint. A path that ends in `/` matches all that is beneath it. */
 export type Route = { method: "GET" | "POST" | "PUT" | "DELETE"; path: string } & (
   | { access: Access[]; handle(exchange: Exchange, caller: Caller): Promise<void> }
-  | { access: "anyone"; handle(exchange: Exchange): Promise<void> }
+  | { access: "anyone"; handleOpenly(exchange: Exchange): Promise<void> }
 );

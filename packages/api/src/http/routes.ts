@@ -13,7 +13,7 @@ export const routes: Route[] = [
     method: "GET",
     path: "/healthz",
     access: "anyone",
-    handle: async ({ response }) => respondJson(response, 200, { ok: true }),
+    handleOpenly: async ({ response }) => respondJson(response, 200, { ok: true }),
   },
   {
     method: "GET",

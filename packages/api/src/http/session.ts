@@ -16,7 +16,7 @@ export const sessionRoutes: Route[] = [
     method: "GET",
     path: "/sign-in",
     access: "anyone",
-    async handle({ plane, response, url }) {
+    async handleOpenly({ plane, response, url }) {
       const secret = await redeemSignInLink(plane, url.searchParams.get("code") ?? "");
       if (secret) response.setHeader("set-cookie", sessionCookies(url, secret));
       response.writeHead(303, { location: secret ? "/" : "/?link=expired", "cache-control": "no-store" }).end();
@@ -26,7 +26,7 @@ export const sessionRoutes: Route[] = [
     method: "GET",
     path: "/session",
     access: "anyone",
-    async handle({ plane, request, response, url }) {
+    async handleOpenly({ plane, request, response, url }) {
       const secret = sessionOf(request, url);
       const identity = secret
         ? await identify(plane, { secret, source: "dashboard" }).catch((error: unknown) => {
@@ -50,7 +50,7 @@ export const sessionRoutes: Route[] = [
     method: "DELETE",
     path: "/session",
     access: "anyone",
-    async handle({ plane, request, response, url }) {
+    async handleOpenly({ plane, request, response, url }) {
       const secret = sessionOf(request, url);
       if (secret) await endSession(plane, secret);
       response.setHeader("set-cookie", sessionCookies(url, null));

@@ -35,7 +35,7 @@ export function handleRequests(site: Site, gate: Gate): RequestListener {
     const exchange = { plane, request, response, url: gate(request) };
     const path = exchange.url.pathname;
     const route = routes.find((route) => route.method === request.method && matches(route, path));
-    if (route?.access === "anyone") return route.handle(exchange);
+    if (route?.access === "anyone") return route.handleOpenly(exchange);
     if (route) return route.handle(exchange, requireAccess(await authenticate(exchange), route.access));
     if (path.startsWith("/trpc/")) return callProcedure(site, exchange, await authenticate(exchange));
 

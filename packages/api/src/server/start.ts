@@ -10,6 +10,7 @@ import { startHistory } from "../history/start.ts";
 import { startLink } from "../link/start.ts";
 import { startMetrics } from "../metrics/start.ts";
 import type { Plane } from "../plane.ts";
+import { startSources } from "../sources/start.ts";
 import { ensureAdminToken, ensureLocalHost } from "./home-tokens.ts";
 import { Listeners, type NetworkOptions, planNetwork } from "./listen.ts";
 import { createLog } from "./log.ts";
@@ -22,8 +23,9 @@ export interface ServerOptions extends NetworkOptions {
   databaseUrl?: string;
   /** The exported dashboard. */
   dashboardDir?: string;
+  /** Starts no background work, so that a server which is up only for a backup fires no schedule. */
+  dormant?: boolean;
   logLevel?: string;
-  log?: Logger;
 }
 
 export interface RunningServer {
@@ -40,10 +42,11 @@ export interface RunningServer {
 
 type Stop = () => Promise<void> | void;
 
-const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [startMetrics, startLink, startHistory];
+const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [startMetrics, startLink, startHistory, startSources];
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { home, databaseUrl, dashboardDir, log = createLog(options.logLevel) } = options;
+  const { home, databaseUrl, dashboardDir } = options;
+  const log = createLog(options.logLevel);
   const network = planNetwork(options);
   const connectionFile = join(home, "connection.json");
   mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -63,7 +66,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     const { plane, close: closePlane } = await openPlane({ home, databaseUrl, log });
     stops.push(closePlane);
     let token = await ensureAdminToken(plane);
-    for (const start of BACKGROUND) stops.push(await start(plane));
+    for (const start of options.dormant ? [] : BACKGROUND) stops.push(await start(plane));
 
     const server = { url: "", stop: () => void setImmediate(requestStop) };
     const listeners = new Listeners({ plane, server, dashboardDir });

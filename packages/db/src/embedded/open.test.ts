@@ -43,7 +43,7 @@ test("a query that fails leaves those sent beside it alone", async () => {
 });
 
 test("a query never lands inside someone else's transaction", async () => {
-  let outside;
+  let outside = null;
   const rolledBack = db.transaction(async (tx) => {
     await query(tx, "insert into notes values (1)");
     outside = note(2).then(() => {});
