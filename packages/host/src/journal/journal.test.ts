@@ -21,7 +21,7 @@ const open = (onTrouble = () => {}) => new Journal(path, onTrouble);
 function contents() {
   const journal = open();
   journal.close();
-  return Object.fromEntries(journal.entries());
+  return Object.fromEntries(journal.under(""));
 }
 
 function write(...batches) {

@@ -27,9 +27,11 @@ export class Journal {
   #doubted = false;
   #lazy: NodeJS.Timeout | null = null;
   #retry: NodeJS.Timeout | null = null;
-  #closed = false;
+  closed = false;
   /** Why the disk refuses writes, while it does. */
   trouble: Error | null = null;
+  /** An owner whose values are not always consistent replaces this with its own way to a commit. */
+  onRetry: () => void = () => this.commit();
 
   constructor(
     private readonly path: string,
@@ -39,12 +41,19 @@ export class Journal {
     syncFolderOf(path);
   }
 
+  get hasChanges(): boolean {
+    return this.#changed.size > 0;
+  }
+
   get(key: string): unknown {
     return this.#values.get(key);
   }
 
-  entries(): Iterable<[string, unknown]> {
-    return this.#values;
+  /** The values whose keys start with `prefix`, each with the rest of its key. It looks at every key. */
+  under(prefix: string): [string, unknown][] {
+    return [...this.#values].flatMap(([key, value]) =>
+      key.startsWith(prefix) ? [[key.slice(prefix.length), value]] : [],
+    );
   }
 
   set(key: string, value: unknown): void {
@@ -71,7 +80,7 @@ export class Journal {
 
   /** Call it only when the values agree with each other. */
   commit(): void {
-    if (this.#closed || this.#retry) return;
+    if (this.closed || this.#retry) return;
     try {
       this.#write();
     } catch (error) {
@@ -84,7 +93,7 @@ export class Journal {
   }
 
   close(): void {
-    this.#closed = true;
+    this.closed = true;
     clearTimeout(this.#lazy ?? undefined);
     clearTimeout(this.#retry ?? undefined);
     this.#file.close();
@@ -118,7 +127,7 @@ export class Journal {
   }
 
   #sync(): void {
-    if (this.#closed || this.#doubted || this.#onDurable.length === 0 || this.#syncs.length >= MAX_SYNCS) return;
+    if (this.closed || this.#doubted || this.#onDurable.length === 0 || this.#syncs.length >= MAX_SYNCS) return;
     if (!this.#urgent) {
       this.#lazy ??= setTimeout(() => {
         this.#lazy = null;
@@ -131,7 +140,7 @@ export class Journal {
     const sync = { callbacks: this.#onDurable.splice(0), done: false };
     this.#syncs.push(sync);
     this.#file.sync((error) => {
-      if (this.#closed) return;
+      if (this.closed) return;
       if (error) {
         this.#doubted = true;
         this.#onDurable.unshift(...this.#syncs.splice(0).flatMap((failed) => failed.callbacks));
@@ -151,9 +160,6 @@ export class Journal {
       this.onRetry();
     }, RETRY_MS);
   }
-
-  /** An owner whose values are not always consistent replaces this with its own way to a commit. */
-  onRetry: () => void = () => this.commit();
 
   #report(error: Error | null): void {
     this.trouble = error;

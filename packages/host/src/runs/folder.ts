@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { unless } from "../processes/errno.ts";
 
 /** The files through which agentd and a wrapper talk. `wrapper.sh` uses the same names. */
 export type RunFile = "in" | "out" | "err" | "pid" | "status" | "unread" | "sent" | "payload.json" | "tmp";
@@ -20,12 +21,8 @@ export class RunFolder {
 
   /** The numbers on the file's first line: none until that line is whole, and `null` if there is no such file. */
   numbers(name: RunFile): number[] | null {
-    try {
-      const line = /^(.*)\n/.exec(readFileSync(this.file(name), "latin1"))?.[1];
-      return line?.match(/\d+/g)?.map(Number) ?? [];
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
-      throw error;
-    }
+    const text = unless(["ENOENT"], () => readFileSync(this.file(name), "latin1"));
+    if (text === undefined) return null;
+    return /^.*\n/.exec(text)?.[0].match(/\d+/g)?.map(Number) ?? [];
   }
 }

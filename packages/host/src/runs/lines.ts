@@ -45,6 +45,19 @@ export class LineReader {
     this.overflowed = this.#scanned - this.offset > this.limit;
     return lines;
   }
+
+  /** How far the file has been looked at. */
+  get scanned(): number {
+    return this.#scanned;
+  }
+
+  /** The unfinished line, for when its writer has gone. */
+  remainder(): string[] {
+    if (this.overflowed || this.offset === this.#scanned) return [];
+    const line = readRange(this.fd, this.offset, this.#scanned).toString();
+    this.offset = this.#scanned;
+    return [line];
+  }
 }
 
 export function readRange(fd: number, start: number, end: number): Buffer {

@@ -1,16 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { delimiter, isAbsolute, resolve } from "node:path";
 import which from "which";
-
-export function expandHome(path: string): string {
-  return path === "~" || path.startsWith("~/") ? resolve(homedir(), `.${path.slice(1)}`) : path;
-}
-
-export function requireFolder(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
-  throw new Error(`the folder ${path} does not exist on this host. Restore it, or change working_dir in the manifest.`);
-}
+import { expandTilde } from "../workspace/tilde.ts";
 
 /** Where a command is: a name on the agent's PATH or else on agentd's, or a path in the first folder that has it. */
 export function locateCommand(command: string, folders: string[], path: string | undefined): string {
@@ -20,15 +11,15 @@ export function locateCommand(command: string, folders: string[], path: string |
       nothrow: true,
     });
     if (found) return found;
-    throw new Error(`the command ${command} is not on this host's PATH. Install it, or give its path in the manifest.`);
+    throw new Error(`The command ${command} is not on this host's PATH. Install it, or give its path in the manifest.`);
   }
-  const candidates = folders.map((folder) => resolve(folder, expandHome(command)));
+  const candidates = folders.map((folder) => resolve(folder, expandTilde(command)));
   const found = candidates.find((candidate) => existsSync(candidate));
-  if (!found) throw new Error(`the command ${candidates[0] ?? command} does not exist on this host.`);
+  if (!found) throw new Error(`The command ${candidates[0] ?? command} does not exist on this host.`);
   try {
     accessSync(found, constants.X_OK);
   } catch {
-    throw new Error(`the command ${found} is not executable. Allow it with: chmod +x ${found}`);
+    throw new Error(`The command ${found} is not executable. Allow it with: chmod +x ${found}`);
   }
   return found;
 }

@@ -1,14 +1,12 @@
-export interface Program {
-  command: string;
-  args: string[];
-}
+import type { Invocation } from "../containment/contain.ts";
+
+export type Program = Omit<Invocation, "env">;
 
 /** What a wrapper is released to run. */
 export interface Release {
   cwd: string;
-  env: Record<string, string>;
-  agent: Program;
-  sidecars: Program[];
+  agent: Invocation;
+  sidecars: Invocation[];
   /** The agent is told nothing on its stdin. */
   deaf: boolean;
 }
@@ -16,23 +14,24 @@ export interface Release {
 export const VARIABLE_NAME: RegExp = /^[A-Za-z_]\w*$/;
 
 /** The text that releases a wrapper. It is one compound command, so sh runs none of it unless all has arrived. */
-export function releaseScript({ cwd, env, agent, sidecars, deaf }: Release): string {
-  const exports = Object.entries(env).map(([name, value]) => {
-    if (!VARIABLE_NAME.test(name)) {
-      throw new Error(`${JSON.stringify(name)} can't name an environment variable. Use only letters, digits and _.`);
-    }
-    return `${name}=${quote(value)}`;
-  });
-  const become = ({ command, args }: Program): string => `enter && exec ${[command, ...args].map(quote).join(" ")}`;
+export function releaseScript({ cwd, agent, sidecars, deaf }: Release): string {
   return [
     "{",
-    // `command` keeps a name that the shell holds read-only from being fatal.
-    `enter() { cd -- ${quote(cwd)} || return; unset OLDPWD; command export ${exports.join(" ")}; :; }`,
-    `agent() { ${become(agent)}${deaf ? " </dev/null" : ""}; }`,
-    ...sidecars.map((sidecar, index) => `sidecar${index}() { ${become(sidecar)}; }`),
+    `agent() { ${become(agent, cwd)}${deaf ? " </dev/null" : ""}; }`,
+    ...sidecars.map((sidecar, index) => `sidecar${index}() { ${become(sidecar, cwd)}; }`),
     `supervise ${sidecars.map((_, index) => `sidecar${index}`).join(" ")}`,
     "}\n",
   ].join("\n");
+}
+
+function become({ command, args, env }: Invocation, cwd: string): string {
+  const exports = Object.entries(env).map(([name, value]) => {
+    if (VARIABLE_NAME.test(name)) return `${name}=${quote(value)}`;
+    throw new Error(`${JSON.stringify(name)} can't name an environment variable. Use only letters, digits and _.`);
+  });
+  // `command` keeps a name that the shell holds read-only from being fatal.
+  const enter = `cd -- ${quote(cwd)} || return; unset OLDPWD; command export ${exports.join(" ")}`;
+  return `${enter}; exec ${[command, ...args].map(quote).join(" ")}`;
 }
 
 export function quote(text: string): string {

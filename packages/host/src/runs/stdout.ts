@@ -13,7 +13,7 @@ const REST_MS = 5;
 export class RunStdout {
   readonly #fd: number;
   readonly #watch: Watch;
-  #lines: LineReader;
+  lines: LineReader;
   #reclaimed = 0;
   #canPunch = process.platform === "linux";
 
@@ -24,21 +24,16 @@ export class RunStdout {
   ) {
     this.#fd = openSync(path, "r+");
     // A shorter file was emptied just before agentd died.
-    this.#lines = new LineReader(this.#fd, this.size() < offset ? 0 : offset);
+    this.lines = new LineReader(this.#fd, this.size() < offset ? 0 : offset);
     this.#watch = new Watch(path, onChange);
   }
 
   get offset(): number {
-    return this.#lines.offset;
+    return this.lines.offset;
   }
 
   size(): number {
     return fstatSync(this.#fd).size;
-  }
-
-  /** The next few lines, or `null` at the end. */
-  next(): string[] | null {
-    return this.#lines.next();
   }
 
   /** All of it, for a one-shot command. */
@@ -50,7 +45,7 @@ export class RunStdout {
   breach(asLines: boolean): string | null {
     const limit = `the limit of ${MAX_OUTPUT_BYTES / MiB} MiB`;
     if (!asLines) return this.size() > MAX_OUTPUT_BYTES ? `its answer passed ${limit}` : null;
-    if (this.#lines.overflowed) return `a line of its output passed ${limit}`;
+    if (this.lines.overflowed) return `a line of its output passed ${limit}`;
     if (this.size() - this.offset <= MAX_BACKLOG_BYTES) return null;
     return `its unread output passed ${MAX_BACKLOG_BYTES / MiB} MiB, four times ${limit} for a line`;
   }
@@ -58,10 +53,6 @@ export class RunStdout {
   /** For output that nobody will read. */
   discard(): void {
     ftruncateSync(this.#fd, 0);
-    this.rest();
-  }
-
-  rest(): void {
     this.#watch.rest(REST_MS);
   }
 
@@ -84,7 +75,7 @@ export class RunStdout {
       );
     } else if (quiet && this.size() === offset) {
       ftruncateSync(this.#fd, 0);
-      this.#lines = new LineReader(this.#fd, 0);
+      this.lines = new LineReader(this.#fd, 0);
       this.#reclaimed = 0;
       saved(() => {});
     }

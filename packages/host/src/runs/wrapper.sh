@@ -40,5 +40,5 @@ supervise() {
   echo "$code" 1<>status
   wc -c <&4 >unread
   wait
-  exit "$code"
+  exit
 }

@@ -29,22 +29,15 @@ async function run(script, { env = {}, args = [] } = {}) {
   const { folder, wrapper } = await spare();
   const listener = { written: vi.fn(), refused: vi.fn() };
   const input = new RunInput(folder, listener);
-  const agent = { command: "/bin/sh", args: ["-c", script, "agent", ...args] };
-  const release = {
-    cwd: folder.file("tmp"),
-    env: { PATH: process.env.PATH, ...env },
-    agent,
-    sidecars: [],
-    deaf: false,
-  };
-  const [pid] = await wrapper.release(releaseScript(release));
+  const agent = { command: "/bin/sh", args: ["-c", script, "agent", ...args], env: { PATH: process.env.PATH, ...env } };
+  const release = { cwd: folder.file("tmp"), agent, sidecars: [], deaf: false };
+  await wrapper.release(releaseScript(release));
   const out = () => readFileSync(folder.file("out"), "utf8");
   return {
     folder,
     wrapper,
     input,
     listener,
-    pid,
     prints: (text) => expect.poll(out, PATIENT).toBe(text),
     ends: async () => {
       await expect.poll(() => folder.numbers("status"), PATIENT).not.toEqual([]);
@@ -55,7 +48,7 @@ async function run(script, { env = {}, args = [] } = {}) {
   };
 }
 
-test("arguments and variables arrive as they are, and none is in the wrapper's files or argv", async () => {
+test("arguments and variables arrive as they are", async () => {
   const odd = `'"$(touch no) \`x\` \\ \n é😀\u0081 }`;
   const agent = await run('printf "%s|%s" "$1" "$held"', { args: [odd], env: { held: odd } });
   await agent.prints(`${odd}|${odd}`);

@@ -22,12 +22,12 @@ export class Wrapper {
   }
 
   /** Resolves once the wrapper has joined its cgroup and made its FIFO. `marks` is its whole environment. */
-  static async prepare(folder: RunFolder, marks: Record<string, string>, cgroupProcs: string | null): Promise<Wrapper> {
+  static async prepare(folder: RunFolder, marks: Record<string, string>, cgroup: string | null): Promise<Wrapper> {
     source ??= readFileSync(new URL("./wrapper.sh", import.meta.url), "utf8");
     const wrapper = new Wrapper(
       spawn("/bin/sh", ["-s", "torpor-wrapper"], { cwd: folder.path, env: marks, detached: true, stdio: "pipe" }),
     );
-    const join = cgroupProcs === null ? "" : `echo $$ >${quote(cgroupProcs)} || exit\n`;
+    const join = cgroup === null ? "" : `echo $$ >${quote(cgroup)}/cgroup.procs || exit\n`;
     const path = `PATH=${quote(`/usr/bin:/bin:${process.env.PATH ?? ""}`)}\n`;
     await wrapper.#ask(`${join}${path}${source}echo\n`);
     return wrapper;

@@ -1,0 +1,50 @@
+import type { Effect } from "@torpor/core/lifecycle/effects";
+import { flushRun } from "./flush.ts";
+import { forgetInstance, noteScratch } from "./forget.ts";
+import type { Host } from "./host.ts";
+import { reapInstance } from "./leftovers.ts";
+import { recordRun, startRun } from "./start.ts";
+import { stopRun } from "./stop.ts";
+
+/**
+ * Sets an effect up to run once the journal holds the state that asked for it. What can't be taken back, which is
+ * a delivery or a kill, waits for a sync too. `mayStart` resolves once there are no orphans.
+ */
+export function arrange(host: Host, address: string, effect: Effect, mayStart: Promise<unknown>): void {
+  const { journal, holdings } = host;
+  switch (effect.type) {
+    case "start": {
+      const run = recordRun(host, address, effect.generation, effect.launch);
+      noteScratch(host, address, effect.launch);
+      const start = (): void => {
+        run.work = run.work.then(() => mayStart).then(() => startRun(host, run, effect.launch));
+      };
+      if (effect.launch.mail) journal.whenDurable(start, true);
+      else journal.whenWritten(start);
+      break;
+    }
+    case "tell":
+      // The driver is pure, so its new state joins this very batch. Its lines wait for the journal by themselves.
+      holdings.run(address, effect.generation)?.tell(effect.command);
+      break;
+    case "flush": {
+      const run = holdings.run(address, effect.generation);
+      if (run) journal.whenWritten(() => host.chore(flushRun(host, run, effect)));
+      break;
+    }
+    case "stop": {
+      const run = holdings.run(address, effect.generation);
+      if (run) journal.whenDurable(() => host.chore(stopRun(host, run, effect)), true);
+      break;
+    }
+    case "reap":
+      journal.whenDurable(() => host.chore(reapInstance(host, address, effect)), true);
+      break;
+    case "detachAll":
+      // Each stream ends itself when it finds its attachment gone.
+      break;
+    case "forget":
+      journal.whenWritten(() => host.chore(forgetInstance(host, address)));
+      break;
+  }
+}

@@ -1,0 +1,226 @@
+import { Fleet } from "@torpor/core/fleet/fleet";
+import type { Observation } from "@torpor/core/lifecycle/effects";
+import type { Fact } from "@torpor/core/lifecycle/facts";
+import type { Instance } from "@torpor/core/lifecycle/instance";
+import type { HostMemory, Intent, Sample } from "@torpor/core/link/frames";
+import type { Journal } from "../journal/journal.ts";
+import { openProcesses, type Processes } from "../processes/processes.ts";
+import { readHostMemory } from "../sampling/memory.ts";
+import { adoptRuns, checkAdopted, sweepOrphans } from "./adopt.ts";
+import { BEAT_MS, Clock, type SavedClock } from "./clock.ts";
+import { arrange } from "./effects.ts";
+import { forgetInstance } from "./forget.ts";
+import { Host, type HostOptions, type Machine } from "./host.ts";
+import { boundLeftoverOutput } from "./leftovers.ts";
+import { dateMissed, type Seen } from "./replay.ts";
+import { FleetStore, loadRuns } from "./store.ts";
+
+export interface EngineOptions extends HostOptions {
+  memoryBudgetBytes: number | null;
+  /** It is opened only to end what was left running, so nothing may start or be delivered. */
+  halted?: boolean;
+  /** Called before the commit of the step that gave rise to them, so that they can join its batch. */
+  onFacts(facts: Fact[]): void;
+}
+
+/** Runs the pure fleet on a real machine: it feeds it what happens, journals each step, and then does its effects. */
+export class Engine implements Machine {
+  readonly fleet: Fleet;
+  readonly host: Host;
+  readonly #store: FleetStore;
+  readonly #clock: Clock;
+  readonly #watchers = new Set<() => void>();
+  readonly #closing = new AbortController();
+  /** What the runs did while no agentd was there, until all of them have been looked at. */
+  #missed: Seen[] | null = [];
+  #mayStart: Promise<unknown> = Promise.resolve();
+  #soon: NodeJS.Immediate | null = null;
+  #beat: NodeJS.Timeout | undefined;
+  #alarm: NodeJS.Timeout | undefined;
+
+  private constructor(
+    private readonly journal: Journal,
+    private readonly options: EngineOptions,
+    processes: Processes,
+    memory: HostMemory,
+  ) {
+    this.host = new Host(options, journal, processes, this, memory);
+    this.#store = new FleetStore(journal);
+    this.fleet = new Fleet(this.#store.load());
+    this.#clock = new Clock(this.host.bootId, journal.get("clock") as SavedClock | undefined);
+    journal.onRetry = () => this.#step();
+  }
+
+  /** Resolves once the runs of the last owner have been adopted. The caller makes sure that there is no other. */
+  static async open(journal: Journal, options: EngineOptions): Promise<Engine> {
+    const processes = await openProcesses(journal.get("home") as string);
+    const engine = new Engine(journal, options, processes, await readHostMemory(options.memoryBudgetBytes));
+    await engine.#recover();
+    return engine;
+  }
+
+  get homeId(): string {
+    return this.journal.get("home") as string;
+  }
+
+  get databaseId(): string | null {
+    return this.#store.databaseId;
+  }
+
+  /** It has no run and no side process to look after. */
+  isEmpty(): boolean {
+    return this.host.holdings.runs.size + this.host.holdings.leftovers.size === 0;
+  }
+
+  intend(intent: Intent): "ok" | "gap" {
+    this.commitSoon();
+    return this.fleet.intend(intent, this.#clock.now());
+  }
+
+  observe(address: string, observation: Observation): void {
+    if ("sideProcesses" in observation && observation.type !== "flushed") {
+      this.host.sampler.told(address, observation.sideProcesses);
+    }
+    if (this.#missed) this.#missed.push({ address, observation });
+    else this.fleet.observe(address, observation, this.#clock.now());
+    this.commitSoon();
+  }
+
+  measure(memory: HostMemory, samples: Sample[]): void {
+    if (this.#missed) return;
+    this.fleet.measure(memory, samples, this.#clock.now());
+    this.commitSoon();
+  }
+
+  shutdown(force: boolean): void {
+    this.fleet.shutdown(force, this.#clock.now());
+    this.commitSoon();
+  }
+
+  /** All that happens in one turn of the event loop shares a batch. */
+  commitSoon(): void {
+    this.#soon ??= setImmediate(() => this.#step());
+  }
+
+  commitNow(): Promise<void> {
+    return new Promise((resolve) => {
+      this.journal.whenWritten(resolve);
+      this.#step();
+    });
+  }
+
+  /** Calls back whenever the fleet may have changed, until the returned function is called. */
+  afterEachStep(watcher: () => void): () => void {
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+
+  /** Resolves after the first step that leaves the condition true. */
+  until(condition: () => boolean, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const stop = this.afterEachStep(() => {
+        if (!signal?.aborted && !condition()) return;
+        stop();
+        if (signal?.aborted) reject(signal.reason);
+        else resolve();
+      });
+      this.commitSoon();
+    });
+  }
+
+  /** Lets go of the home. Runs that are left go on, for the next owner to adopt. */
+  async close(): Promise<void> {
+    const { host, journal } = this;
+    clearInterval(this.#beat);
+    this.#closing.abort();
+    await Promise.all([host.sampler.close(), host.spares.close()]);
+    await this.#sync();
+    await host.finishChores();
+    for (const run of host.holdings.runs.values()) run.close();
+    await this.#sync();
+    journal.close();
+    clearTimeout(this.#alarm);
+    for (const run of host.holdings.runs.values()) if (!run.progress.spawned) await run.wrapper?.dismiss();
+  }
+
+  async #recover(): Promise<void> {
+    const { host, fleet, journal } = this;
+    const diedAt = (journal.get("clock") as SavedClock | undefined)?.mono ?? 0;
+    await adoptRuns(host, loadRuns(journal));
+    const { before, since } = dateMissed(this.#missed ?? []);
+    this.#missed = null;
+    const now = this.#clock.now();
+    if (this.options.halted) fleet.shutdown(false, { ...now, mono: diedAt });
+    for (const { address, observation } of before) fleet.observe(address, observation, { ...now, mono: diedAt });
+    for (const { address, observation } of since) fleet.observe(address, observation, now);
+    fleet.recover(now);
+    if (this.options.halted) fleet.shutdown(true, now);
+
+    const endOrphans = async (): Promise<void> => {
+      await sweepOrphans(host, this.#closing.signal);
+      await this.until(() => ![...fleet.instances()].some(isEndingOrphan), this.#closing.signal);
+      host.spares.refill();
+    };
+    this.#mayStart = endOrphans().catch(() => {});
+    for (const [address] of journal.under("scratch/")) {
+      if (!fleet.instance(address)) host.chore(forgetInstance(host, address));
+    }
+    this.#beat = setInterval(() => this.#onBeat(), BEAT_MS);
+    await host.sampler.sample();
+  }
+
+  #step(): void {
+    clearImmediate(this.#soon ?? undefined);
+    this.#soon = null;
+    if (this.#missed || this.journal.closed) return;
+    const now = this.#clock.now();
+    const facts: Fact[] = [];
+    // A driver may answer an effect at once, and then the fleet has more to say.
+    for (let more = true; more; ) {
+      const changes = this.fleet.drain(this.#clock.now());
+      this.#store.save(changes);
+      for (const fact of changes.facts) facts.push(fact);
+      for (const { address, effect } of changes.effects) arrange(this.host, address, effect, this.#mayStart);
+      more = changes.effects.some(({ effect }) => effect.type === "tell");
+    }
+    clearImmediate(this.#soon ?? undefined);
+    this.#soon = null;
+    if (facts.length > 0) this.options.onFacts(facts);
+    if (this.journal.hasChanges) this.journal.set("clock", this.#clock.save());
+    this.journal.commit();
+    this.#setAlarm(now.mono);
+    for (const watcher of [...this.#watchers]) watcher();
+  }
+
+  /** A deadline that is further off than the next beat is left to that beat, so no timer is ever long. */
+  #setAlarm(mono: number): void {
+    clearTimeout(this.#alarm);
+    const wait = (this.fleet.nextDeadline(this.#clock.now()) ?? Number.POSITIVE_INFINITY) - mono;
+    if (wait > 2 * BEAT_MS) return;
+    this.#alarm = setTimeout(
+      () => {
+        this.fleet.tick(this.#clock.now());
+        this.commitSoon();
+      },
+      Math.max(0, Math.ceil(wait)),
+    );
+  }
+
+  #onBeat(): void {
+    this.#setAlarm(this.#clock.now().mono);
+    boundLeftoverOutput(this.host);
+    this.host.chore(checkAdopted(this.host));
+  }
+
+  /** Gives up if the disk refuses: what was not written was never acted on. */
+  #sync(): Promise<void> {
+    return new Promise((resolve) => {
+      this.journal.whenDurable(resolve, true);
+      this.until(() => this.journal.trouble !== null).then(resolve);
+    });
+  }
+}
+
+function isEndingOrphan({ runs }: Instance): boolean {
+  return runs.some(({ phase }) => phase.name === "stopping" && phase.reason === "orphaned" && !phase.stuck);
+}

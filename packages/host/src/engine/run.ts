@@ -1,0 +1,148 @@
+import { constants } from "node:os";
+import type { DriverCommand, DriverReport } from "@torpor/core/lifecycle/driver";
+import type { Driver } from "../drivers/driver.ts";
+import { oneshotAnswer } from "../drivers/oneshot/answer.ts";
+import { endHeartbeat } from "../drivers/oneshot/heartbeat.ts";
+import { Dialogue } from "../runs/dialogue.ts";
+import { RunFiles } from "../runs/files.ts";
+import type { RunFolder } from "../runs/folder.ts";
+import { type Released, type RunOrigin, type RunProgress, runKey } from "../runs/record.ts";
+import type { Wrapper } from "../runs/wrapper.ts";
+import type { Measured } from "../sampling/measure.ts";
+import type { Host } from "./host.ts";
+
+/** An agent that has just died refuses a line a moment before its wrapper says so. */
+const DEAF_PATIENCE_MS = 200;
+export const WRAPPER_KILLED: string = "lost its wrapper, which was killed";
+
+/** One run, from the effect that starts it to its receipt. It turns what the run does into observations. */
+export class Run {
+  readonly key: string;
+  /** Set if this process started it. An adopted wrapper is not our child. */
+  wrapper: Wrapper | null = null;
+  dialogue: Dialogue | null = null;
+  files: RunFiles | null = null;
+  measured: Measured | null = null;
+  /** Its start, and then each stop, one after the other. */
+  work: Promise<void> = Promise.resolve();
+  /** Aborted once the run is to stop. From then on its exit is no news. */
+  readonly stopping: AbortController = new AbortController();
+  #exited = false;
+  #announced = false;
+
+  constructor(
+    private readonly host: Host,
+    readonly origin: RunOrigin,
+    readonly progress: RunProgress,
+  ) {
+    this.key = runKey(origin.address, origin.generation);
+  }
+
+  get folder(): RunFolder | null {
+    return this.progress.enclosure && this.host.paths.run(this.progress.enclosure.id);
+  }
+
+  save(): void {
+    this.host.holdings.save(this);
+    this.host.machine.commitSoon();
+  }
+
+  report(report: DriverReport): void {
+    const { enclosure } = this.progress;
+    if (report.type === "ready" && enclosure) {
+      this.host.processes.ready(enclosure, { oneshot: this.origin.oneshotSeq !== null });
+    }
+    if (["ready", "answered", "turnEnded", "jobs"].includes(report.type)) this.host.sampler.soon(this);
+    this.host.machine.observe(this.origin.address, { type: "report", generation: this.origin.generation, report });
+  }
+
+  tell(command: DriverCommand): void {
+    const { enclosure } = this.progress;
+    if (command.type === "deliver" && enclosure) this.host.processes.turnBegan(enclosure);
+    this.dialogue?.tell(command);
+  }
+
+  converse(driver: Driver<unknown>): Dialogue {
+    const { address } = this.origin;
+    this.dialogue = new Dialogue(driver, this.progress, this.host.journal, this.key, {
+      report: (report) => this.report(report),
+      progress: (text) =>
+        this.host.options.onSignal({ type: "progress", address, messageId: this.progress.request?.id ?? null, text }),
+      remarks: (lines) => this.host.logs.remark(address, lines),
+      changed: () => this.save(),
+      deaf: () => setTimeout(() => this.checkExit("closed its stdin"), DEAF_PATIENCE_MS).unref(),
+    });
+    return this.dialogue;
+  }
+
+  /** Tells the machine that the agent exists. */
+  async spawned([pid = 0, ...sidecars]: number[], { workspace, tokenHash }: Released): Promise<void> {
+    const { address, generation } = this.origin;
+    if (this.progress.enclosure) await this.host.processes.released(this.progress.enclosure, pid, sidecars);
+    this.progress.spawned = true;
+    this.host.machine.observe(address, { type: "spawned", generation, pid, workspace, tokenHash });
+    if (this.origin.oneshotSeq !== null) this.report({ type: "ready" });
+    for (const report of this.progress.opening.splice(0)) this.report(report);
+    this.save();
+  }
+
+  follow(folder: RunFolder): RunFiles {
+    const { host, dialogue } = this;
+    const { address, generation } = this.origin;
+    this.files = new RunFiles(folder, this.progress, {
+      lines: dialogue && ((lines) => dialogue.read(lines)),
+      stderr: (text) => {
+        host.logs.append(address, this.#announced ? text : `[torpor] stderr of generation ${generation}\n${text}`);
+        this.#announced = true;
+      },
+      status: () => this.checkExit(),
+      broke: (what) =>
+        host.machine.observe(address, { type: "broke", generation, error: `The agent was ended: ${what}.` }),
+      save: (then) => {
+        host.journal.whenWritten(then);
+        this.save();
+      },
+    });
+    return this.files;
+  }
+
+  /** Reports the agent's end if its wrapper has recorded one, or else if `otherwise` says why it is over. */
+  async checkExit(otherwise?: string): Promise<void> {
+    const { files, origin } = this;
+    if (!files || this.#exited || this.stopping.signal.aborted) return;
+    const code = this.folder?.numbers("status")?.[0] ?? null;
+    const how = code === null ? otherwise : describeExit(code);
+    if (how === undefined) return;
+    this.#exited = true;
+    this.dialogue?.close();
+    await files.finish();
+    if (files.broken || this.stopping.signal.aborted) return;
+
+    const lastWords = files.stderr.ending();
+    const detail = `${how}${lastWords ? `: ${lastWords}` : "."}`;
+    if (origin.oneshotSeq !== null && origin.released) {
+      endHeartbeat(origin.released.heartbeatFile, code, Date.now());
+      const answer = oneshotAnswer(origin.oneshotSeq, code, files.stdout.whole(), `The command ${detail}`);
+      if (answer) this.report(answer);
+    }
+    this.host.machine.observe(origin.address, {
+      type: "exited",
+      generation: origin.generation,
+      code,
+      detail: `the agent ${detail}`,
+    });
+  }
+
+  /** Lets go of its files. Its processes are not touched. */
+  close(): void {
+    this.stopping.abort();
+    this.dialogue?.close();
+    this.files?.close();
+  }
+}
+
+/** A shell reports a death by a signal as 128 plus its number. */
+function describeExit(code: number): string {
+  const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
+  return `exited with code ${code}${signal ? ` (${signal})` : ""}`;
+}

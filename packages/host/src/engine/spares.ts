@@ -1,0 +1,72 @@
+import { rm } from "node:fs/promises";
+import type { Enclosure } from "@torpor/core/reap/enclosure";
+import type { Processes } from "../processes/processes.ts";
+import type { RunFolder } from "../runs/folder.ts";
+import { Wrapper } from "../runs/wrapper.ts";
+import type { HostPaths } from "./paths.ts";
+
+/** Spawning blocks the event loop for a moment, so it waits until the wake that took the spare is over. */
+const REFILL_AFTER_MS = 20;
+
+/** A wrapper that waits in its folder and its cgroup for something to run. */
+export interface Spare {
+  enclosure: Enclosure;
+  folder: RunFolder;
+  wrapper: Wrapper;
+}
+
+/** Keeps a few wrappers ready, so that a wake costs one fork of a small shell and not a spawn from Node. */
+export class Spares {
+  readonly #waiting: Promise<Spare | null>[] = [];
+  #timer: NodeJS.Timeout | null = null;
+
+  constructor(
+    private readonly processes: Processes,
+    private readonly paths: HostPaths,
+    private count: number,
+  ) {}
+
+  async take(): Promise<Spare> {
+    this.refill();
+    for (let next = this.#waiting.shift(); next; next = this.#waiting.shift()) {
+      const spare = await next;
+      if (spare && !spare.wrapper.exited) return spare;
+      if (spare) await this.#discard(spare);
+    }
+    return this.#make();
+  }
+
+  refill(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = null;
+      // Whatever stops a spare being made stops a start too, and is reported there.
+      while (this.#waiting.length < this.count) this.#waiting.push(this.#make().catch(() => null));
+    }, REFILL_AFTER_MS).unref();
+  }
+
+  async close(): Promise<void> {
+    this.count = 0;
+    for (const spare of await Promise.all(this.#waiting.splice(0))) if (spare) await this.#discard(spare);
+  }
+
+  async #make(): Promise<Spare> {
+    const enclosure = this.processes.enclose();
+    const folder = this.paths.run(enclosure.id);
+    let wrapper: Wrapper | undefined;
+    try {
+      folder.create();
+      wrapper = await Wrapper.prepare(folder, this.processes.marker(enclosure), enclosure.cgroup);
+      await this.processes.wrapped(enclosure, wrapper.pid);
+      return { enclosure, folder, wrapper };
+    } catch (error) {
+      await this.#discard({ enclosure, folder, wrapper });
+      throw error;
+    }
+  }
+
+  async #discard({ enclosure, folder, wrapper }: Omit<Spare, "wrapper"> & Partial<Spare>): Promise<void> {
+    await wrapper?.dismiss();
+    this.processes.release(enclosure);
+    await rm(folder.path, { recursive: true, force: true });
+  }
+}

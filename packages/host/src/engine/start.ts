@@ -1,0 +1,126 @@
+import { createHash, randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import type { Launch } from "@torpor/core/lifecycle/effects";
+import { seconds } from "@torpor/core/time";
+import { ResumeError } from "../drivers/driver.ts";
+import { beginHeartbeat } from "../drivers/oneshot/heartbeat.ts";
+import { triggerVariables } from "../drivers/oneshot/launch.ts";
+import { loadDriver } from "../drivers/registry.ts";
+import { UnreadableTableError } from "../processes/source.ts";
+import { baseEnvironment, runVariables, slugOf } from "../runs/environment.ts";
+import { releaseScript } from "../runs/script.ts";
+import type { Host } from "./host.ts";
+import { Run, WRAPPER_KILLED } from "./run.ts";
+import { prepareSite } from "./site.ts";
+import type { Spare } from "./spares.ts";
+
+/** Records a run in the same batch as the state that asks for it, so that no crash can leave one without the other. */
+export function recordRun(host: Host, address: string, generation: number, { spec, mail, parked }: Launch): Run {
+  const run = new Run(
+    host,
+    { address, generation, spec, bootId: host.bootId, oneshotSeq: mail?.seq ?? null, released: null },
+    {
+      enclosure: null,
+      spawned: false,
+      opening: [],
+      codec: null,
+      stdoutOffset: 0,
+      stderrOffset: 0,
+      inputEnd: 0,
+      request: parked.mail && { id: parked.mail.id, start: null },
+    },
+  );
+  host.holdings.add(run);
+  return run;
+}
+
+/** Ends in `spawned`, or in a report of why not. Whatever it leaves is ended by the stop that follows a failure. */
+export async function startRun(host: Host, run: Run, launch: Launch): Promise<void> {
+  try {
+    await start(host, run, launch);
+  } catch (error) {
+    if (run.stopping.signal.aborted) return;
+    run.report({
+      type: error instanceof ResumeError ? "resumeFailed" : "startFailed",
+      error: (error as Error).message,
+    });
+  }
+}
+
+async function start(host: Host, run: Run, launch: Launch): Promise<void> {
+  const { address } = run.origin;
+  const { spec, mail } = launch;
+  const { signal } = run.stopping;
+  const { enclosure, folder, wrapper } = await takeSpare(host, signal);
+  run.progress.enclosure = enclosure;
+  run.wrapper = wrapper;
+
+  const keepDir = host.paths.instance(address, "keep");
+  mkdirSync(keepDir, { recursive: true, mode: 0o700 });
+  const token = `run_${randomBytes(24).toString("base64url")}`;
+  const heartbeatFile = `${keepDir}/${slugOf(mail).slice(0, 200)}.heartbeat.json`;
+  const { serverUrl } = host.surroundings;
+  const env = {
+    ...baseEnvironment(spec, host.surroundings),
+    ...runVariables(launch, Date.now()),
+    AGENT_TMPDIR: folder.file("tmp"),
+    AGENT_HEARTBEAT_FILE: heartbeatFile,
+    ...(serverUrl !== null && { TORPOR_URL: serverUrl, TORPOR_TOKEN: token }),
+    ...(host.surroundings.allowInsecure && { TORPOR_ALLOW_INSECURE: "1" }),
+    TORPOR_ADDRESS: address,
+    TORPOR_RUN_DIR: folder.path,
+    ...host.processes.marker(enclosure),
+  };
+  const { locate, ...site } = await prepareSite(host, { address, launch, env, enclosure, signal });
+  const { cwd, ownWorktree } = site;
+
+  const driver = mail ? null : await loadDriver(spec.driver);
+  const opening = await driver?.launch({ address, cwd, ownWorktree, env, runDir: folder.path, keepDir }, launch);
+  const { command, args } = locate(opening ?? spec);
+  const script = releaseScript({
+    cwd,
+    agent: {
+      command,
+      args: [...args, ...(mail?.schedule?.args ?? [])],
+      env: { ...env, ...opening?.env, ...(mail && triggerVariables(mail, folder.file("payload.json"))) },
+    },
+    sidecars: spec.sidecars.map((sidecar) => ({
+      ...locate(sidecar),
+      env: { ...env, ...host.processes.marker(enclosure, { sidecar: true }) },
+    })),
+    deaf: mail !== null,
+  });
+  signal.throwIfAborted();
+
+  const released = { ...site, tokenHash: createHash("sha256").update(token).digest("hex"), heartbeatFile };
+  if (driver && opening) run.converse(driver).apply({ ...opening, reports: [] });
+  run.origin.released = released;
+  run.progress.opening = opening?.reports ?? [];
+  host.holdings.add(run);
+  await host.machine.commitNow();
+  signal.throwIfAborted();
+
+  if (mail)
+    beginHeartbeat(heartbeatFile, { name: spec.name, slug: slugOf(mail), args: mail.schedule?.args ?? [] }, Date.now());
+  run.dialogue?.connect(folder);
+  await run.spawned(await wrapper.release(script), released);
+  wrapper.onExit = () => run.checkExit(WRAPPER_KILLED);
+  await run.follow(folder).catchUp();
+  await run.checkExit(wrapper.exited ? WRAPPER_KILLED : undefined);
+}
+
+/** A full disk or an unreadable process table is the host's trouble, which passes, and no failure of the agent. */
+async function takeSpare(host: Host, signal: AbortSignal): Promise<Spare> {
+  for (let warned = false; ; warned = true) {
+    signal.throwIfAborted();
+    try {
+      return await host.spares.take();
+    } catch (error) {
+      const passes = error instanceof UnreadableTableError || /no space left|quota exceeded/i.test(`${error}`);
+      if (!passes) throw error;
+      if (!warned) host.options.warn(`A start is waiting: ${(error as Error).message}`);
+      await setTimeout(seconds(1), undefined, { signal });
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import type { DriverCommand, DriverReport } from "@torpor/core/lifecycle/driver";
+import type { Driver, Translation } from "../drivers/driver.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { RunFolder } from "./folder.ts";
+import { type InputLine, RunInput } from "./input.ts";
+import type { RunProgress } from "./record.ts";
+
+/** So many remarks are logged for one read. An agent that prints rubbish prints a lot of it. */
+const MAX_REMARKS = 50;
+
+export interface DialogueListener {
+  report(report: DriverReport): void;
+  progress(text: string): void;
+  remarks(lines: string[]): void;
+  /** The progress record must be journalled. */
+  changed(): void;
+  /** The agent has closed its stdin. */
+  deaf(): void;
+}
+
+/** A run's exchange with its agent, through its driver. No line goes out before the journal holds it. */
+export class Dialogue {
+  #input: RunInput | null = null;
+  /** Lines that the journal holds, and the FIFO doesn't yet. */
+  readonly #unsent = new Set<InputLine>();
+  #awaitingSync = 0;
+  #closed = false;
+
+  constructor(
+    readonly driver: Driver<unknown>,
+    private readonly progress: RunProgress,
+    private readonly journal: Journal,
+    private readonly runKey: string,
+    private readonly listener: DialogueListener,
+  ) {}
+
+  /** Takes over the lines that an earlier agentd had journalled. */
+  inherit(lines: InputLine[]): void {
+    for (const line of lines) this.#unsent.add(line);
+  }
+
+  /** Opens the agent's stdin, and sends what is waiting. False if nothing can safely be sent any more. */
+  connect(folder: RunFolder): boolean {
+    this.#input = new RunInput(folder, { written: (line) => this.#forget(line), refused: () => this.listener.deaf() });
+    for (const line of [...this.#unsent]) this.#input.send(line);
+    return this.#input.certain;
+  }
+
+  tell(command: DriverCommand): void {
+    if (command.type === "deliver") this.progress.request = { id: command.mail.id, start: this.progress.inputEnd };
+    // An agent acts on these two, so they must not be forgotten and repeated after a power cut.
+    const acts = command.type === "deliver" || command.type === "decide";
+    this.apply(this.driver.tell(this.progress.codec, command), acts);
+    this.listener.changed();
+  }
+
+  read(lines: string[]): void {
+    const remarks: string[] = [];
+    for (const line of lines) {
+      try {
+        const { log, ...translation } = this.driver.read(this.progress.codec, line);
+        this.apply(translation);
+        if (log) remarks.push(log);
+      } catch (error) {
+        remarks.push(`dropped a line of stdout that could not be read: ${(error as Error).message}`);
+      }
+    }
+    const unlisted = remarks.length - MAX_REMARKS;
+    if (unlisted > 0) remarks.splice(0, unlisted, `left out ${unlisted} remarks`);
+    if (remarks.length > 0) this.listener.remarks(remarks);
+  }
+
+  /** A step that neither reports nor sends needs no journal entry: a new agentd would read the line again. */
+  apply({ state, send = [], reports = [], progress, log }: Translation<unknown>, sync = false): void {
+    this.progress.codec = state;
+    for (const text of send) this.#send(text, sync);
+    if (progress) this.listener.progress(progress);
+    if (log) this.listener.remarks([log]);
+    for (const report of reports) {
+      if (report.type === "answered") this.progress.request = null;
+      this.listener.report(report);
+    }
+    if (send.length + reports.length > 0) this.listener.changed();
+  }
+
+  /** Closes our end of the agent's stdin. Lines that were not sent never will be. */
+  close(): void {
+    this.#closed = true;
+    this.#input?.close();
+  }
+
+  forgetUnsent(): void {
+    for (const line of this.#unsent) this.#forget(line);
+  }
+
+  #forget(line: InputLine): void {
+    this.#unsent.delete(line);
+    this.journal.delete(this.#keyOf(line));
+  }
+
+  #send(text: string, sync: boolean): void {
+    const line = { start: this.progress.inputEnd, text };
+    this.progress.inputEnd += Buffer.byteLength(text) + 1;
+    if (this.#closed) return;
+    this.journal.set(this.#keyOf(line), line);
+    this.#unsent.add(line);
+    const write = (): void => {
+      if (!this.#closed) this.#input?.send(line);
+    };
+    if (!sync && this.#awaitingSync === 0) {
+      this.journal.whenWritten(write);
+      return;
+    }
+    this.#awaitingSync++;
+    this.journal.whenDurable(() => {
+      this.#awaitingSync--;
+      write();
+    }, true);
+  }
+
+  #keyOf(line: InputLine): string {
+    return `input/${this.runKey}/${line.start}`;
+  }
+}
