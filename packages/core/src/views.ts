@@ -69,7 +69,7 @@ export interface Message {
   id: string;
   address: string;
   status: MessageStatus;
-  payload: unknown;
+  payload?: unknown;
   output: string | null;
   error: string | null;
   /** Why it is still queued. */

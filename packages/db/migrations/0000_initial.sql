@@ -241,7 +241,7 @@ CREATE INDEX "events_unannounced" ON "events" USING btree ("id") WHERE unannounc
 CREATE INDEX "footprints_host" ON "footprints" USING btree ("host");--> statement-breakpoint
 CREATE INDEX "instances_agent" ON "instances" USING btree ("agent");--> statement-breakpoint
 CREATE INDEX "instances_host" ON "instances" USING btree ("host");--> statement-breakpoint
-CREATE INDEX "instances_session" ON "instances" USING btree ("session") WHERE session is not null;--> statement-breakpoint
+CREATE INDEX "instances_session" ON "instances" USING hash ("session") WHERE session is not null;--> statement-breakpoint
 CREATE INDEX "instances_run_token" ON "instances" USING btree ("run_token_hash") WHERE run_token_hash is not null;--> statement-breakpoint
 CREATE INDEX "leases_open" ON "leases" USING btree ("address") WHERE status <> 'ended';--> statement-breakpoint
 CREATE INDEX "leases_history" ON "leases" USING btree ("address","created_at");--> statement-breakpoint
