@@ -9,7 +9,8 @@ import { serve } from "./serve.ts";
 const reader = procedureFor("viewer", "run");
 
 export const agentsRouter = {
-  apply: adminProcedure.input(applyInput).mutation(serve(applyManifest)),
+  // tRPC reserves the name `apply`, which its proxies take for the method of a function.
+  declare: adminProcedure.input(applyInput).mutation(serve(applyManifest)),
   list: reader.query(({ ctx }) => listAgents(ctx.plane, ctx.caller)),
   get: reader.input(nameInput).query(serve(getAgent)),
   remove: adminProcedure.input(removeAgentInput).mutation(serve(removeAgent)),
