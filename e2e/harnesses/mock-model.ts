@@ -88,9 +88,8 @@ export async function startMockModel(script?: ModelScript): Promise<MockModel> {
 
 function obey({ prompt, toolResult, history }: ModelRequest): ModelReply {
   const saw = `saw:${[...new Set(history.match(/\bMARK[a-z0-9]+/g))].join(",")}`;
-  if (toolResult !== null) return { say: `done:${toolResult} ${saw}` };
   const [, verb, rest = ""] = prompt.match(/^(RUN|BACKGROUND|CALL) (.*)$/m) ?? [];
-  if (verb === undefined) return { say: saw };
+  if (verb === undefined) return { say: toolResult === null ? saw : `done:${toolResult} ${saw}` };
   if (verb !== "CALL") return { run: rest, background: verb === "BACKGROUND" };
   const [name = "", ...json] = rest.split(" ");
   return { call: name, input: JSON.parse(json.join(" ") || "{}") };

@@ -79,6 +79,9 @@ function startAnew(step: AcpStep): void {
 }
 
 function lost(step: AcpStep, why: string): void {
+  // The conversation is still there for whoever signs in, so this must not lead to a new one.
+  if (/^Authentication required/i.test(why))
+    return failStart(step, "startFailed", `the agent is not signed in: ${why}`);
   if (!step.state.used) return startAnew(step);
   failStart(
     step,

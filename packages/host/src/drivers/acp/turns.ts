@@ -49,7 +49,7 @@ export const turns: Partial<Peer<AcpState>> = {
     "session/prompt"(step, { tag, result, error }) {
       if (tag !== `${step.state.request}`) return;
       const { stopReason, usage } = promptReply.parse(result);
-      if (usage) {
+      if (usage && usage.inputTokens + usage.outputTokens > 0) {
         const inputTokens = usage.inputTokens + usage.cachedReadTokens;
         step.report({ type: "usage", usage: { inputTokens, outputTokens: usage.outputTokens, costUsd: null } });
       }
@@ -84,6 +84,7 @@ function said(step: AcpStep, text: string): void {
 }
 
 function spent(step: AcpStep, total: number): void {
+  if (total === step.state.spentUsd) return;
   // For an adopted session the first total is only a baseline. One that falls was counted anew by this run.
   const before = step.state.spentUsd ?? total;
   const costUsd = total >= before ? total - before : total;

@@ -11,6 +11,7 @@ import {
   takeAsk,
 } from "../harness/questions.ts";
 import type { Frame } from "../harness/step.ts";
+import { beginOwnTurn } from "../harness/turns.ts";
 import { reply, replyToHook } from "./control.ts";
 import { DEFER, decideAside } from "./deferral.ts";
 import { seekProof } from "./proof.ts";
@@ -74,6 +75,7 @@ function hold(step: ClaudeStep, ask: Ask, question: Question): void {
   if (returned) {
     for (const other of aside) if (other !== returned) step.report({ type: "withdrawn", key: other.question.key });
     step.set({ aside: [], deferral: null });
+    if (step.state.request === null) beginOwnTurn(step);
     if (returned.decision) answer(step, ask, returned.decision);
     // The machine has this question already, and may have its decision on the way.
     else step.set({ asks: [...asks, { ...ask, key: question.key }] });

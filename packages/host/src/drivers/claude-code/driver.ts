@@ -41,6 +41,7 @@ export const claudeCodeDriver: Driver<ClaudeState> = {
       aside: parked.questions.map((question) => ({ question, decision: null })),
       deferral: parked.questions.length > 0 ? "returning" : null,
       granted: [],
+      timerAt: null,
       unsaved: null,
     });
     step.report(...notices);

@@ -78,4 +78,6 @@ function open(step: ClaudeStep): void {
   if (step.state.phase !== "starting") return;
   step.report(sessionReport(step.state.session.id, step.state.session.path));
   becomeReady(step);
+  // Only now, because at readiness the machine looks at the last run's timer to see whether it was missed.
+  step.report({ type: "timer", at: step.state.timerAt });
 }

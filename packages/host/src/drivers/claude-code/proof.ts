@@ -35,7 +35,8 @@ export function readInFlight(step: ClaudeStep, response: unknown): Status | null
     return null;
   }
   const due = data.work_in_flight.session_cron_list.flatMap((timer) => timer.next_fire_at ?? []);
-  step.report({ type: "timer", at: due.length > 0 ? Math.min(...due) : null });
+  step.set({ timerAt: due.length > 0 ? Math.min(...due) : null });
+  if (step.state.phase === "ready") step.report({ type: "timer", at: step.state.timerAt });
   return data;
 }
 

@@ -4,7 +4,7 @@ import type { Frame } from "../harness/step.ts";
 import { answered, type Ending, endOwnTurn, endRequest, failed, failStart, interrupted } from "../harness/turns.ts";
 import { sessionReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
-import { strand } from "./deferral.ts";
+import { dropAside, strand } from "./deferral.ts";
 import { seekProof } from "./proof.ts";
 import type { ClaudeState, ClaudeStep } from "./state.ts";
 
@@ -57,6 +57,12 @@ export function finished(step: ClaudeStep, frame: Frame): void {
     strand(step);
     return seekProof(step);
   }
+  // The call was not deferred after all, or can no longer be made, as when its MCP server is gone.
+  const { aside, deferral } = step.state;
+  if (aside.length > 0 && deferral !== "stranded" && result.origin === undefined && isTurn(result)) {
+    dropAside(step);
+    step.set({ deferral: null });
+  }
   if (!answers(step.state, result)) return endOwnTurn(step, result.result || null);
   step.set({ granted: [] });
   // A message that arrives during a turn of Claude's own is folded into it.
@@ -78,7 +84,12 @@ function answers({ request, uuid, lifecycle, deferral, ownTurn }: ClaudeState, r
   if (uuid !== null && result.user_message_uuids.includes(uuid)) return true;
   // A turn continued from an earlier run names no message, and neither does any turn of an older Claude Code.
   const unnamed = uuid === null || (lifecycle === null && !ownTurn);
-  return unnamed && result.origin === undefined && (result.num_turns > 0 || result.is_error);
+  return unnamed && result.origin === undefined && isTurn(result);
+}
+
+/** A resume may begin with a result that only announces the jobs that the last process left unfinished. */
+function isTurn(result: Result): boolean {
+  return result.num_turns > 0 || result.is_error;
 }
 
 function endingOf(result: Result): Ending {

@@ -32,6 +32,8 @@ export interface ClaudeState extends Turns, Asking<Ask> {
   deferral: "deferring" | "returning" | "stranded" | null;
   /** A stranded call that a person has allowed, and that Claude has been told to make again. */
   granted: Question[];
+  /** When the next of its own timers is due. */
+  timerAt: number | null;
   /** Why the transcript can't be trusted. */
   unsaved: string | null;
 }

@@ -2,15 +2,16 @@ import type { DriverCommand } from "@torpor/core/lifecycle/driver";
 import { callOffProof, endOwnTurn, endRequest, interrupted, promptOf } from "../harness/turns.ts";
 import { decide } from "./approvals.ts";
 import { request, say } from "./control.ts";
-import { dropAside } from "./deferral.ts";
+import { canDefer, defer, dropAside } from "./deferral.ts";
 import { seekProof } from "./proof.ts";
 import type { ClaudeStep } from "./state.ts";
 
 export function tell(step: ClaudeStep, command: DriverCommand): void {
   switch (command.type) {
     case "deliver":
-      // A message takes the place of a deferred call, which Claude then never makes.
-      if (step.state.deferral === "stranded") dropAside(step);
+      // The machine has given up on whatever still waits for a person, and the message must not wait behind it.
+      if (canDefer(step.state)) defer(step);
+      if (step.state.aside.length > 0) dropAside(step);
       step.set({ request: command.mail.seq });
       return say(step, `${command.mail.id}:${command.mail.seq}`, promptOf(command.mail));
     case "prove":

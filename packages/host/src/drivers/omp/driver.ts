@@ -7,7 +7,7 @@ import { readingFrames, Step, stepping } from "../harness/step.ts";
 import { callOffProof, promptOf, STARTING } from "../harness/turns.ts";
 import { keepTranscript } from "../transcripts/keep.ts";
 import { recall } from "../transcripts/recall.ts";
-import { refuseIfOpen } from "../transcripts/sole-process.ts";
+import { refuseIfRunning } from "../transcripts/sole-process.ts";
 import { homeOf, type TranscriptStore } from "../transcripts/store.ts";
 import { decide } from "./dialogs.ts";
 import { look } from "./proof.ts";
@@ -19,7 +19,7 @@ export const ompDriver: Driver<OmpState> = {
   async launch(place, { spec, session }) {
     refuseAskTools(spec);
     const { transcript, notices } = await recall(ompTranscripts(place), place, session);
-    if (transcript) await refuseIfOpen(transcript, "omp");
+    if (transcript) await refuseIfRunning(transcript, "omp", session?.memo === null ? place.cwd : null);
     const step = new Step<OmpState>({
       ...STARTING,
       resuming: transcript,
@@ -29,6 +29,7 @@ export const ompDriver: Driver<OmpState> = {
       streaming: false,
       unsettled: false,
       ending: null,
+      resetsAt: null,
       printed: "",
       asks: [],
       jobs: [],

@@ -20,7 +20,9 @@ export function read(step: OmpStep, frame: Frame): void {
   if (step.state.phase === "failed") return;
   switch (frame.type) {
     case "ready":
-      return step.send({ type: "get_available_commands", id: "greet" });
+      // It answers in order, so the commands are known by the time that its state makes the run ready.
+      step.send({ type: "get_available_commands", id: "greet" });
+      return askForState(step, "greet");
     case "response":
       return responded(step, response.parse(frame));
     case "prompt_result":
@@ -53,7 +55,7 @@ function responded(step: OmpStep, { id, command, data, error = null }: z.infer<t
   if (command === "get_state") return stateShown(step, id, data, error);
   if (id === "greet") {
     step.set({ listsJobs: commands.safeParse(data).data?.commands.some(({ name }) => name === "jobs") ?? false });
-    return askForState(step, id);
+    return;
   }
   if (id.startsWith("jobs:")) {
     // With no job to wait for, what is still to come is more of the same turn.

@@ -19,6 +19,8 @@ export interface OmpState extends Turns, Asking<Ask> {
   unsettled: boolean;
   /** How the turn would end, going by the model's last message. */
   ending: Ending | null;
+  /** When the provider will take requests again, if its last answer said so. */
+  resetsAt: number | null;
   /** What a slash command has printed. */
   printed: string;
   jobs: Job[];

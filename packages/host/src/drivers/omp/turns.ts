@@ -10,6 +10,7 @@ const message = z.object({
   content: z.array(z.object({ type: z.string(), text: z.string().optional() })).catch([]),
   stopReason: z.string().nullish(),
   errorMessage: z.string().nullish(),
+  timestamp: count,
   usage: z
     .object({ input: count, output: count, cacheRead: count, cacheWrite: count, cost: z.object({ total: count }) })
     .nullish()
@@ -22,7 +23,7 @@ export function agentStarted(step: OmpStep): void {
 }
 
 export function messageEnded(step: OmpStep, frame: unknown): void {
-  const { role, attribution, content, stopReason, errorMessage, usage } = message.parse(frame);
+  const { role, attribution, content, stopReason, errorMessage, timestamp, usage } = message.parse(frame);
   const fromUser = attribution ? attribution === "user" : role === "user";
   if (fromUser && step.state.request !== null) step.set({ begun: true, ending: null });
   if (role !== "assistant") return;
@@ -31,6 +32,8 @@ export function messageEnded(step: OmpStep, frame: unknown): void {
     const inputTokens = usage.input + usage.cacheRead + usage.cacheWrite;
     step.report({ type: "usage", usage: { inputTokens, outputTokens: usage.output, costUsd: usage.cost.total } });
   }
+  const wait = errorMessage?.match(/retry-after-ms=(\d+)/)?.[1];
+  step.set({ resetsAt: wait === undefined ? null : timestamp + Number(wait) });
   const text = content.map((part) => (part.type === "text" ? (part.text ?? "") : "")).join("");
   if (stopReason === "error") step.set({ ending: failed(errorMessage ?? "the provider refused the request") });
   else step.set({ ending: stopReason === "aborted" ? interrupted(text || null) : answered(text) });
@@ -44,8 +47,10 @@ export function agentEnded(step: OmpStep, terminal: boolean): void {
 }
 
 export function endTurn(step: OmpStep): void {
-  const { ending, begun } = step.state;
-  step.set({ ending: null, begun: false });
+  const { ending, begun, resetsAt } = step.state;
+  step.set({ ending: null, begun: false, resetsAt: null });
+  // OMP sits out a short wait by itself, and ends the turn only on a long one.
+  if (ending?.status === "failed" && resetsAt !== null) step.report({ type: "limited", until: resetsAt });
   endOwnTurn(step, ending?.output ?? null);
   if (begun) endRequest(step, ending ?? answered(""));
 }

@@ -1,7 +1,6 @@
-import { readdir, readlink, realpath } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { harnessOf } from "@torpor/core/scan/harness";
 import { seconds } from "@torpor/core/time";
-import { unlessAsync } from "../../processes/errno.ts";
 import { openSource, wantedContainment } from "../../processes/open-source.ts";
 import { wallTimeOf } from "../../processes/source.ts";
 import type { Transcript } from "./store.ts";
@@ -9,7 +8,6 @@ import type { Transcript } from "./store.ts";
 // Claude Code and OMP both let two processes share a session, and then one's turns are lost.
 
 const CLOCK_SLACK_MS = seconds(2);
-const NOT_VISIBLE = ["ENOENT", "ESRCH", "EACCES", "EPERM"];
 
 /** Throws if one of the processes that registered the session still lives. */
 export async function refuseIfRegistered(
@@ -26,17 +24,17 @@ export async function refuseIfRegistered(
   }
 }
 
-/** Throws if a process of the harness has the transcript open. Without /proc there is no telling. */
-export async function refuseIfOpen(transcript: Transcript, harness: string): Promise<void> {
-  const path = await realpath(transcript.path);
+/**
+ * For a harness that registers nothing: throws if one of its processes was started on the session. With `folder`,
+ * given for a session that began outside Torpor, one that works there and is not Torpor's is taken to have it too.
+ */
+export async function refuseIfRunning(transcript: Transcript, harness: string, folder: string | null): Promise<void> {
   const source = await openSource(wantedContainment());
-  for (const each of (await source.readAll()).values()) {
+  const real = folder && (await realpath(folder));
+  for (const each of (await source.readAll({ folders: real !== null })).values()) {
     if (harnessOf(each) !== harness) continue;
-    const { pid } = each;
-    const folder = `/proc/${pid}/fd`;
-    const descriptors = (await unlessAsync(NOT_VISIBLE, readdir(folder))) ?? [];
-    const targets = await Promise.all(descriptors.map((fd) => unlessAsync(NOT_VISIBLE, readlink(`${folder}/${fd}`))));
-    if (targets.includes(path)) refuse(transcript, pid);
+    const worksThere = real !== null && each.folder === real && each.owner === null;
+    if (worksThere || each.command.includes(transcript.id)) refuse(transcript, each.pid);
   }
 }
 
