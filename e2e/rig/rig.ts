@@ -135,7 +135,7 @@ export class Rig {
   async apply(name: string, files: AgentFiles): Promise<string> {
     const folder = this.write(name, files);
     const path = join(folder, "agent.toml");
-    await this.api.agents.apply.mutate({ path, source: readFileSync(path, "utf8"), timezone: "UTC" });
+    await this.api.agents.declare.mutate({ path, source: readFileSync(path, "utf8"), timezone: "UTC" });
     return folder;
   }
 

@@ -17,7 +17,7 @@ export async function applyPaths(api: Client, paths: string[], options: JsonOpti
 export async function reloadAll(api: Client, options: JsonOption): Promise<void> {
   const manifests = (await api.agents.list.query()).flatMap(({ name, path }) => attempt(() => [reread(name, path)]));
   await submit(api, manifests, { ...options, reload: true });
-  await api.system.reload.mutate();
+  for (const warning of (await api.system.reload.mutate()).warnings) note(`warning: ${warning}`);
 }
 
 function reread(name: string, path: string): Manifest {
@@ -50,10 +50,10 @@ async function submit(
   manifests: Manifest[],
   { json, reload }: JsonOption & { reload: boolean },
 ): Promise<void> {
-  const results: Outputs["agents"]["apply"][] = [];
+  const results: Outputs["agents"]["declare"][] = [];
   for (const { input } of manifests) {
     try {
-      const result = await api.agents.apply.mutate({ ...input, reload });
+      const result = await api.agents.declare.mutate({ ...input, reload });
       for (const warning of result.warnings) note(`warning: ${warning}`);
       if (!json) print(`${result.name} ${result.change}`);
       results.push(result);

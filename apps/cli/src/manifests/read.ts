@@ -5,7 +5,7 @@ import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { unreadable } from "./find.ts";
 
 export interface Manifest {
-  /** What `agents.apply` takes. */
+  /** What `agents.declare` takes. */
   input: { path: string; source: string; timezone: string };
   spec: AgentSpec;
   warnings: string[];
