@@ -4,11 +4,12 @@ import { footprints, instances } from "@torpor/db/schema/instances";
 import { samples } from "@torpor/db/schema/samples";
 import { sql } from "drizzle-orm";
 import { afterAll, beforeEach, expect, test } from "vitest";
+import { applyManifest } from "../agents/apply.ts";
 import { changed } from "../bus/topics.ts";
 import { recordEvents } from "../events/record.ts";
 import { recordReading } from "../samples/record.ts";
 import { rollUpSamples } from "../samples/roll-up.ts";
-import { createTestPlane } from "../testing/plane.ts";
+import { createTestPlane, person } from "../testing/plane.ts";
 import { pruneHistory } from "./prune.ts";
 
 const { plane, clock, api, close } = await createTestPlane();
@@ -19,7 +20,7 @@ beforeEach(() => db.execute(sql`truncate agents, instances, footprints, samples,
 const note = (summary, more = {}) => ({ at: clock.now, type: "note", actor: "test", summary, ...more });
 const summaries = async (input) => (await api().events.list(input)).map(({ summary }) => summary);
 const declare = (name) =>
-  api().agents.apply({
+  applyManifest(plane, person("admin"), {
     path: `/${name}/agent.toml`,
     source: `[agent]\nname="${name}"\n[run]\ncommand="cat"`,
     timezone: "UTC",
@@ -28,19 +29,17 @@ const declare = (name) =>
 async function runningWith(pssBytes) {
   await declare("coder");
   await db.update(instances).set({ host: "a", state: "active", generation: 1 });
-  await db
-    .insert(footprints)
-    .values({
-      address: "coder",
-      host: "a",
-      generation: 1,
-      processes: 2,
-      threads: 9,
-      pssBytes,
-      swapBytes: 0,
-      sideBytes: 0,
-      sideProcesses: [],
-    });
+  await db.insert(footprints).values({
+    address: "coder",
+    host: "a",
+    generation: 1,
+    processes: 2,
+    threads: 9,
+    pssBytes,
+    swapBytes: 0,
+    sideBytes: 0,
+    sideProcesses: [],
+  });
 }
 
 async function read(times, everyMs) {

@@ -1,6 +1,7 @@
 import { MiB } from "@torpor/core/limits";
 import { knownTables } from "@torpor/db/tables";
 import { afterAll, describe, expect, test } from "vitest";
+import { applyManifest } from "../agents/apply.ts";
 import { recordEvents } from "../events/record.ts";
 import { appRouter } from "../router.ts";
 import { person } from "../testing/plane.ts";
@@ -13,7 +14,7 @@ const { plane, url } = server;
 const api = appRouter.createCaller({ plane, caller: person("admin") });
 
 const declare = (name, more = "") =>
-  api.agents.apply({
+  applyManifest(plane, person("admin"), {
     path: `/${name}/agent.toml`,
     source: `[agent]\nname="${name}"\n[run]\ncommand="cat"\n${more}`,
     timezone: "UTC",

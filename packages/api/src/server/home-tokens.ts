@@ -22,7 +22,10 @@ type Saved = z.infer<typeof savedTokens>;
 /** The admin token of whoever can read this home. It outlives restarts, and is replaced if it is revoked. */
 export async function ensureAdminToken(plane: Plane): Promise<string> {
   const { admin } = read(plane);
-  if (admin && (await works(plane, admin))) return admin;
+  return admin && (await works(plane, admin)) ? admin : replaceAdminToken(plane);
+}
+
+export async function replaceAdminToken(plane: Plane): Promise<string> {
   const { secret } = await storeToken(plane.db, { role: "admin", name: "admin" }, plane.now());
   save(plane, { admin: secret });
   return secret;

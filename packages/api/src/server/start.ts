@@ -11,7 +11,7 @@ import { startLink } from "../link/start.ts";
 import { startMetrics } from "../metrics/start.ts";
 import type { Plane } from "../plane.ts";
 import { startSources } from "../sources/start.ts";
-import { ensureAdminToken, ensureLocalHost } from "./home-tokens.ts";
+import { ensureAdminToken, ensureLocalHost, replaceAdminToken } from "./home-tokens.ts";
 import { Listeners, type NetworkOptions, planNetwork } from "./listen.ts";
 import { createLog } from "./log.ts";
 import { openPlane } from "./open-plane.ts";
@@ -81,7 +81,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     stops.push(
       plane.bus.subscribe(tokensEnded, async (hashes) => {
         if (!hashes.includes(hashSecret(token))) return;
-        token = await ensureAdminToken(plane);
+        token = await replaceAdminToken(plane);
         writePrivateJson(connectionFile, { url, token });
       }),
     );
