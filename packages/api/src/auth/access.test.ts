@@ -40,7 +40,7 @@ const DOORS = [
   ],
   [
     ADMIN,
-    `agents.apply, agents.remove, hosts.add, hosts.drain, hosts.remove, tokens.create, tokens.list, tokens.revoke,
+    `agents.declare, agents.remove, hosts.add, hosts.drain, hosts.remove, tokens.create, tokens.list, tokens.revoke,
     system.reload, system.doctor, system.stop, GET /api/backup, PUT /api/backup`,
   ],
 ];

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { seconds } from "@torpor/core/time";
 import { Alarm } from "../bus/alarm.ts";
 
@@ -30,6 +31,7 @@ export class Periodic {
     if (leading === (this.#term !== null)) return;
     this.#term?.abort();
     this.#term = leading ? new AbortController() : null;
+    if (this.#term) setMaxListeners(0, this.#term.signal);
     for (const alarm of this.#alarms) alarm.ring();
   }
 
