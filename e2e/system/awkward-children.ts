@@ -16,6 +16,9 @@ const CHILDREN = {
 
 export type Awkward = keyof typeof CHILDREN;
 
+/** With no cgroup, nothing ties a daemon with no environment to its run, and `ps` is too slow for the hopper. */
+export const UNSEEN: Record<string, Awkward[]> = { cgroup: [], proc: ["bare"], ps: ["bare", "hopper"] };
+
 /** Six children that are hard to end, working in a folder of the test's. */
 export class AwkwardChildren {
   constructor(private readonly folder: string) {
@@ -37,12 +40,12 @@ export class AwkwardChildren {
     rmSync(this.file("hopper"), { force: true });
     await sleep(300);
     return (Object.keys(CHILDREN) as Awkward[]).filter((name) =>
-      name === "hopper" ? existsSync(this.file(name)) : isAlive(this.pidOf(name)),
+      name === "hopper" ? existsSync(this.file(name)) : isAlive(Number(readFileSync(this.file(name), "utf8"))),
     );
   }
 
-  pidOf(name: Exclude<Awkward, "hopper">): number {
-    return Number(readFileSync(this.file(name), "utf8"));
+  stopHopping(): void {
+    rmSync(join(this.folder, "hop"));
   }
 
   private file(name: string): string {

@@ -5,7 +5,7 @@ import { openProcesses } from "@torpor/host/processes/processes";
 import { describe, expect, test, vi } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
 import { until } from "../rig/until.ts";
-import { AwkwardChildren } from "./awkward-children.ts";
+import { AwkwardChildren, UNSEEN } from "./awkward-children.ts";
 import { openBench, VARIANTS } from "./enclosed.ts";
 
 const pids = (list: { pid: number }[]) => list.map(({ pid }) => pid).sort((one, other) => one - other);
@@ -22,9 +22,7 @@ describe.each(VARIANTS)("with %s", (variant) => {
 
     const { freed, sideProcesses } = await run.stop("end");
     const survivors = await children.survivors();
-    // With no cgroup, nothing ties a daemon with no environment to its run, and `ps` is too slow for the hopper.
-    const unseen = { cgroup: [], proc: ["bare"], ps: ["bare", "hopper"] }[variant];
-    expect(survivors.filter((name) => !unseen.includes(name))).toEqual([]);
+    expect(survivors.filter((name) => !UNSEEN[variant].includes(name))).toEqual([]);
     expect([isAlive(run.agent), isAlive(run.wrapper)]).toEqual([false, false]);
     expect(freed.processes).toBeGreaterThanOrEqual(6);
     expect(freed.pssBytes).toBeGreaterThan(0);

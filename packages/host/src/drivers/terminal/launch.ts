@@ -105,7 +105,7 @@ async function harnessArguments(
   transcript: Transcript | null,
 ): Promise<string[]> {
   if (program === "omp") {
-    if (transcript) await refuseIfOpen(transcript, /^(omp|bun)/);
+    if (transcript) await refuseIfOpen(transcript, program);
     return ["--extension", OMP_EXTENSION, ...(transcript ? ["--resume", transcript.path] : [])];
   }
   if (transcript) await refuseIfRegistered(transcript, await registeredFor(store, transcript.id));
