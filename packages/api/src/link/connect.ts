@@ -32,8 +32,8 @@ export async function* connectHost(
   const parting = connection.ended
     .then((error) => part(plane, caller, connection, error))
     .catch((error) => plane.log.warn({ err: error, host: caller.host }, "could not record a disconnection"))
-    .finally(() => partings.delete(parting));
-  partings.add(parting);
+    .finally(() => partings.delete(connection));
+  partings.set(connection, parting);
 
   const hangUp = (): void => connection.end(null);
   signal?.addEventListener("abort", hangUp);

@@ -9,8 +9,8 @@ export interface HeldLinks {
   /** Starts the ids of this server's asks and streams, whose replies need not be relayed to the others. */
   serverId: string;
   connections: Map<string, Connection>;
-  /** Disconnections that are still being recorded. */
-  partings: Set<Promise<unknown>>;
+  /** Resolves once a link has ended and that has been recorded. */
+  partings: Map<Connection, Promise<unknown>>;
 }
 
 const held = new WeakMap<Bus, HeldLinks>();
@@ -20,7 +20,7 @@ export function heldLinks(bus: Bus): HeldLinks {
   const links = held.get(bus) ?? {
     serverId: randomBytes(6).toString("hex"),
     connections: new Map(),
-    partings: new Set(),
+    partings: new Map(),
   };
   held.set(bus, links);
   return links;

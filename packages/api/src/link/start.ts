@@ -30,6 +30,6 @@ export async function startLink(plane: Plane): Promise<() => Promise<void>> {
     stopFollowing();
     const { connections, partings } = heldLinks(bus);
     for (const connection of connections.values()) connection.end(unavailable("The server is stopping."));
-    await Promise.all([...jobs.map((job) => job.stop()), ...partings]);
+    await Promise.all([...jobs.map((job) => job.stop()), ...partings.values()]);
   };
 }
