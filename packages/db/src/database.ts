@@ -21,6 +21,8 @@ export interface Peers {
   listen(onNotice: (text: string) => void, onListening: () => void): Promise<void>;
   /** Each text is under 8,000 bytes. They arrive together and in order, or not at all. */
   notify(texts: string[]): Promise<void>;
+  /** Whether another server is running on this database. */
+  areThere(): Promise<boolean>;
   /** Whether this server holds the one lock for periodic work, which it takes if it is free. */
   lead(): Promise<boolean>;
 }

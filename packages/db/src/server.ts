@@ -48,9 +48,18 @@ export async function openServer(url: string): Promise<Store> {
       async notify(texts) {
         await pool`select pg_notify(${CHANNEL}, text) from unnest(${texts}::text[]) as text`;
       },
+      async areThere() {
+        await session`select pg_advisory_lock_shared(${LOCKS.presence})`;
+        const others = await session`
+          select from pg_locks join pg_database on oid = database
+          where datname = current_database() and pid <> pg_backend_pid()
+            and locktype = 'advisory' and (classid::bigint << 32) + objid::bigint = ${LOCKS.presence}`;
+        return others.length > 0;
+      },
       async lead() {
-        // Taking it again only raises a count, and the end of the session releases it all.
-        const [row] = await session`select pg_try_advisory_lock(${LOCKS.periodic}) as leads`;
+        // Taking a lock again only raises a count. A session that is new since a restart needs both.
+        const [row] = await session`
+          select pg_try_advisory_lock(${LOCKS.periodic}) as leads, pg_advisory_lock_shared(${LOCKS.presence})`;
         return row?.leads === true;
       },
     },

@@ -19,6 +19,7 @@ function channel() {
         listeners.push(onNotice);
         onListening();
       },
+      areThere: async () => listeners.length > 1,
       async notify(texts) {
         if (wire.down || texts.some((text) => Buffer.byteLength(text) >= 8000 || text.includes("\0")))
           throw new Error("refused");
@@ -62,6 +63,12 @@ test("when a batch is lost, the others are told that they missed something", asy
   await expect.poll(() => first.failures, patiently).not.toEqual([]);
   wire.down = false;
   await expect.poll(() => second.heard, patiently).toEqual(["missed"]);
+});
+
+test("a server knows that it has company as soon as it has started", async () => {
+  const wire = channel();
+  await wire.join();
+  expect((await wire.join()).bus.relay).not.toBeNull();
 });
 
 test("a server that is alone sends nothing but its greeting", async () => {

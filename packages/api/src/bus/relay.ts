@@ -79,6 +79,9 @@ export async function relayBus(
     bus.publishHere(missed, null);
   });
 
+  // Their greetings are still on the way, and a server that starts must know at once whether it is alone.
+  if (await peers.areThere()) bus.relay = send;
+
   const timer = setInterval(() => {
     for (const [id, { heardAt }] of others) if (performance.now() - heardAt > 4 * GREET_EVERY_MS) others.delete(id);
     if (others.size === 0) bus.relay = null;
