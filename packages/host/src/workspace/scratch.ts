@@ -1,13 +1,20 @@
-import { rm, rmdir } from "node:fs/promises";
+import { mkdir, rm, rmdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { unlessAsync } from "../processes/errno.ts";
 import { gitFor } from "./git.ts";
 import { placeOf, type Whose } from "./place.ts";
 import { isLinkedWorktree } from "./prepare.ts";
 
-/** Deletes a scratch instance's worktree, and its repository's record of it. It does nothing for any other instance. */
+/** An empty folder for a scratch instance that declares no repository. */
+export async function createScratch(whose: Whose): Promise<string> {
+  const folder = await placeOf(whose);
+  await mkdir(folder, { recursive: true });
+  return folder;
+}
+
+/** Deletes a scratch instance's folder, and its repository's record of it. It does nothing for any other instance. */
 export async function removeScratch(whose: Whose): Promise<void> {
-  if (!whose.spec.scratch || !whose.spec.workspace) return;
+  if (!whose.spec.scratch) return;
   const folder = await placeOf(whose);
   // If the repository has gone, so has its record, and the folder is still to be deleted.
   if (isLinkedWorktree(folder))

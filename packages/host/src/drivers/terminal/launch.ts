@@ -14,13 +14,12 @@ import { screenFile, TMUX_FLAGS, terminalFolder } from "../../terminal/folder.ts
 import { claudeTranscripts, registeredFor } from "../claude-code/transcripts.ts";
 import type { Opening, Place } from "../driver.ts";
 import { refuseAskTools } from "../harness/gates.ts";
-import { STARTING } from "../harness/turns.ts";
 import { ompTranscripts } from "../omp/driver.ts";
 import { recall } from "../transcripts/recall.ts";
 import { refuseIfOpen, refuseIfRegistered } from "../transcripts/sole-process.ts";
 import type { Transcript, TranscriptStore } from "../transcripts/store.ts";
 import { HOOK_EVENTS } from "./claude.ts";
-import type { Program, TerminalState } from "./state.ts";
+import { freshState, type Program, type TerminalState } from "./state.ts";
 
 const BRIDGE = fileURLToPath(new URL("./bridge.mjs", import.meta.url));
 const TMUX_CONF = fileURLToPath(new URL("./tmux.conf", import.meta.url));
@@ -64,26 +63,14 @@ export async function launchTerminal(place: Place, { spec, session }: Launch): P
     args: [...SMALL_NODE, BRIDGE, folder, screenFile(place.keepDir), tmux, ...TMUX_FLAGS],
     env: { TORPOR_RUN_DIR: place.runDir, NODE_OPTIONS: "", ...(session && !store && { TORPOR_SESSION: session.id }) },
     reports: notices,
-    state: {
-      ...STARTING,
+    state: freshState({
       address: place.address,
       program,
       patienceMs: Math.min(spec.policy.startupTimeoutMs / 2, seconds(willReport ? 15 : 3)),
-      heard: false,
       reportsFile,
       statusFolder: store && program === "claude-code" ? join(dirname(store.root), "sessions") : null,
       resuming: transcript,
-      reported: null,
-      unknown: null,
-      unsent: null,
-      untaken: null,
-      ending: null,
-      proven: null,
-      jobs: [],
-      asks: [],
-      status: null,
-      serial: 0,
-    },
+    }),
   };
 }
 

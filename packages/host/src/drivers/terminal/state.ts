@@ -1,5 +1,5 @@
 import type { Step } from "../harness/step.ts";
-import type { Ending, Job, Turns } from "../harness/turns.ts";
+import { type Ending, type Job, STARTING, type Turns } from "../harness/turns.ts";
 import type { Transcript } from "../transcripts/store.ts";
 
 export type Program = "claude-code" | "omp" | "other";
@@ -35,3 +35,23 @@ export interface TerminalState extends Turns {
 }
 
 export type TerminalStep = Step<TerminalState>;
+
+type Given = "address" | "program" | "patienceMs" | "reportsFile" | "statusFolder" | "resuming";
+
+export function freshState(given: Pick<TerminalState, Given>): TerminalState {
+  return {
+    ...STARTING,
+    ...given,
+    heard: false,
+    reported: null,
+    unknown: null,
+    unsent: null,
+    untaken: null,
+    ending: null,
+    proven: null,
+    jobs: [],
+    asks: [],
+    status: null,
+    serial: 0,
+  };
+}
