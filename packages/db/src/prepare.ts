@@ -15,7 +15,8 @@ export function withPreparedStatements(pool: Sql): Database {
 
   function shouldPrepare(text: string, parameters: unknown[]): boolean {
     const fits = parameters.length > 0 && parameters.length <= MOST_PARAMETERS && prepared.size < MOST_STATEMENTS;
-    if (fits) prepared.add(text);
+    // The best way to fill a page depends on the values: one plan for all would scan the table for a rare one.
+    if (fits && !/ order by .* limit /s.test(text)) prepared.add(text);
     return prepared.has(text);
   }
 

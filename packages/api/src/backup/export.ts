@@ -5,9 +5,6 @@ import { sql } from "drizzle-orm";
 import type { Plane } from "../plane.ts";
 import { backedUpTables, lineOf } from "./format.ts";
 
-/** Few, because a row can hold an answer of 64 MiB. */
-const ROWS_AT_ONCE = 50;
-
 /** Writes every table as it was at one moment. The embedded database serves nothing else meanwhile. */
 export async function exportBackup({ db }: Plane, to: Writable): Promise<void> {
   await db.transaction((tx) => pipeline(lines(tx), to), { isolationLevel: "repeatable read", accessMode: "read only" });
@@ -21,8 +18,10 @@ async function* lines(tx: Database): AsyncGenerator<string> {
     await tx.execute(
       sql`declare backup no scroll cursor for select row_to_json(t.*)::text as line from ${sql.identifier(name)} t`,
     );
-    for (let fetched = ROWS_AT_ONCE; fetched === ROWS_AT_ONCE; count += fetched) {
-      const rows = await tx.execute<{ line: string }>(sql.raw(`fetch ${ROWS_AT_ONCE} from backup`));
+    // A message can hold an answer of 64 MiB.
+    const atOnce = name === "messages" ? 50 : 1000;
+    for (let fetched = atOnce; fetched === atOnce; count += fetched) {
+      const rows = await tx.execute<{ line: string }>(sql.raw(`fetch ${atOnce} from backup`));
       for (const { line } of rows) yield `${line}\n`;
       fetched = rows.length;
     }
