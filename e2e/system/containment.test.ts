@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { killCgroup, pidsIn } from "@torpor/host/containment/cgroup";
 import { openProcesses } from "@torpor/host/processes/processes";
 import { describe, expect, test, vi } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
@@ -175,7 +176,9 @@ describe.each(VARIANTS)("with %s", (variant) => {
     const bench = await openBench(variant);
     const [known, unknown] = [await bench.start(), await bench.start()];
     const foreign = await bench.start(bench.dir, await openProcesses("other-home", variant));
+    await unknown.tell("tmux -S tmux.sock -f /dev/null new-session -d 'exec sleep 600'");
     await (await openProcesses(bench.home, variant)).sweep([known.enclosure]);
+    expect(bench.sh("tmux -S tmux.sock list-panes")).toMatch(/active/);
     const alive = [known, unknown, foreign].flatMap(({ wrapper, agent }) => [isAlive(wrapper), isAlive(agent)]);
     expect(alive).toEqual([true, true, false, false, true, true]);
   });
@@ -188,6 +191,15 @@ test("a fork storm that ignores SIGTERM is ended around a side process that is k
   await run.tell("(trap '' TERM; storm() { while :; do sleep 0.2 & sleep 0.005; done; }; storm & storm & storm) &");
   await run.stop("keep");
   expect(pids(await bench.processes.sideProcesses([run.enclosure]))).toEqual([kept]);
+});
+
+test("killing a cgroup first moves the spared out, and they stay the run's", async () => {
+  const bench = await openBench("cgroup");
+  const run = await bench.start();
+  const kept = await run.daemonise("sleep 600");
+  await killCgroup(run.enclosure.cgroup as string, async () => [kept]);
+  await until("the kill", () => !isAlive(run.agent));
+  expect([isAlive(kept), pidsIn(run.enclosure.cgroup as string).includes(kept)]).toEqual([true, true]);
 });
 
 test("a folder that isn't a worktree of its own gives no claim on strangers", async () => {

@@ -59,3 +59,7 @@ test("a run that started Torpor owns neither it, nor its session, nor its other 
   ];
   expect(members(processes)).toEqual([51]);
 });
+
+test("session 0, whose leader is outside our pid namespace, makes nobody a relative", () => {
+  expect(members([row(120, "ours", { session: 0, owner }), row(200, "docker exec", { session: 0 })])).toEqual([120]);
+});

@@ -16,7 +16,7 @@ import type { Opening, Place } from "../driver.ts";
 import { refuseAskTools } from "../harness/gates.ts";
 import { ompTranscripts } from "../omp/driver.ts";
 import { recall } from "../transcripts/recall.ts";
-import { refuseIfOpen, refuseIfRegistered } from "../transcripts/sole-process.ts";
+import { refuseIfRegistered, refuseIfRunning } from "../transcripts/sole-process.ts";
 import type { Transcript, TranscriptStore } from "../transcripts/store.ts";
 import { HOOK_EVENTS } from "./claude.ts";
 import { freshState, type Program, type TerminalState } from "./state.ts";
@@ -49,7 +49,11 @@ export async function launchTerminal(place: Place, { spec, session }: Launch): P
   const { transcript, notices } = store
     ? await recall(store, place, session)
     : { transcript: null, notices: [] as DriverReport[] };
-  const args = [...spec.args, ...(store ? await harnessArguments(program, store, place, transcript) : [])];
+  if (store && transcript) {
+    if (program === "omp") await refuseIfRunning(transcript, program, session?.memo === null ? place.cwd : null);
+    else await refuseIfRegistered(transcript, await registeredFor(store, transcript.id));
+  }
+  const args = [...spec.args, ...(store ? await harnessArguments(program, place, transcript) : [])];
   await Promise.all([
     copyFile(TMUX_CONF, join(folder, "tmux.conf")),
     writeFile(join(folder, "program"), program),
@@ -85,17 +89,10 @@ function programOf({ command, args }: AgentSpec): Program {
   return harness;
 }
 
-async function harnessArguments(
-  program: Program,
-  store: TranscriptStore,
-  place: Place,
-  transcript: Transcript | null,
-): Promise<string[]> {
+async function harnessArguments(program: Program, place: Place, transcript: Transcript | null): Promise<string[]> {
   if (program === "omp") {
-    if (transcript) await refuseIfOpen(transcript, program);
     return ["--extension", OMP_EXTENSION, ...(transcript ? ["--resume", transcript.path] : [])];
   }
-  if (transcript) await refuseIfRegistered(transcript, await registeredFor(store, transcript.id));
   return ["--plugin-dir", await writeHookPlugin(place), ...(transcript ? ["--resume", transcript.id] : [])];
 }
 
