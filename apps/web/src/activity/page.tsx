@@ -23,7 +23,7 @@ export function ActivityPage(): ReactNode {
     address: useParameter("address") || undefined,
     critical: useParameter("only") === "critical" || undefined,
   };
-  const before = Number(useParameter("before")) || undefined;
+  const before = Number.parseInt(useParameter("before"), 10) || undefined;
   const events = useQuery(
     trpc.events.list.queryOptions({ ...filters, before, limit: PAGE }, { placeholderData: keepPreviousData }),
   );

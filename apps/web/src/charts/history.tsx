@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Outputs } from "@torpor/client/router";
 import { days, hours, minutes, seconds } from "@torpor/core/time";
 import type { ReactNode } from "react";
@@ -9,14 +9,10 @@ import { Segmented } from "../ui/segmented.tsx";
 const RANGES = { "15m": minutes(15), "1h": hours(1), "24h": days(1), "7d": days(7), "30d": days(30) };
 const NAMES = ["15m", "1h", "24h", "7d", "30d"] as const;
 
-export type Point = Outputs["fleet"]["history"][number];
+type Point = Outputs["fleet"]["history"][number];
 
 /** Samples of the fleet, or of one instance, over the range in the URL. */
-export function useHistory(address?: string): {
-  data: Point[] | undefined;
-  error: unknown;
-  refetch: () => Promise<unknown>;
-} {
+export function useHistory(address?: string): UseQueryResult<Point[], unknown> {
   const rangeMs = RANGES[useChoice("range", NAMES)];
   return useQuery(
     trpc.fleet.history.queryOptions(

@@ -67,7 +67,7 @@ export function RemoveHostDialog({ host: { name, instances } }: { host: Host }):
       <p className="text-muted">
         Its token stops working at once, and it ends its runs.
         {instances > 0 &&
-          ` It holds ${counted(instances, "instance")}, whose conversations and worktrees stay behind on it.`}
+          ` What it holds (${counted(instances, "instance")}) is placed anew, and starts afresh: conversations and worktrees stay behind.`}
       </p>
     </Dialog>
   );

@@ -23,8 +23,9 @@ export function useInstance(address: string): Instance | null | undefined {
 export function followFleet(): () => void {
   const lists = new Map<string, () => Promise<void>>();
   const refetchAttention = refetcher(trpc.fleet.attention.queryFilter(), seconds(1));
-  const refetchList = (list: keyof typeof trpc): void => {
-    const refetch = lists.get(list) ?? refetcher(trpc[list].pathFilter());
+  // A list is named after its router, which is also how the key of each of its queries begins.
+  const refetchList = (list: string): void => {
+    const refetch = lists.get(list) ?? refetcher({ queryKey: [[list]] });
     lists.set(list, refetch);
     void refetch();
   };

@@ -1,10 +1,11 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { describeError } from "../live/act.ts";
 import { Button } from "./button.tsx";
 import { Notice } from "./notice.tsx";
 
 interface LoadedProps<Data> {
-  query: { data: Data | undefined; error: unknown; refetch: () => Promise<unknown> };
+  query: UseQueryResult<Data, unknown>;
   children: (data: Data) => ReactNode;
 }
 
