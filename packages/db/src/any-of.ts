@@ -5,3 +5,11 @@ import { storableJson } from "./columns.ts";
 export function isAnyOf(column: Column, values: string[]): SQL {
   return sql`${column} = any(array(select json_array_elements_text(${storableJson(values)}::text::json)))`;
 }
+
+/**
+ * SQL that limits `table.column` to the values of the same column in a batch. Beside a join with that batch it adds
+ * nothing but an index condition, without which a plan cached while the table was small goes on reading all of it.
+ */
+export function among(column: `${string}.${string}`, batch: string): string {
+  return `${column} = any(array(select ${column.split(".")[1]} from ${batch}))`;
+}

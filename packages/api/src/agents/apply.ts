@@ -50,8 +50,7 @@ export async function applySpec(
     // A new agent has no row to lock yet.
     await act.tx.execute(sql`select pg_advisory_xact_lock(hashtext('torpor.apply'), hashtext(${name}))`);
     const [before] = await act.tx.select().from(agents).where(eq(agents.name, name)).for("no key update");
-    const same =
-      before?.source === input.source && before.path === input.path && isDeepStrictEqual(before.spec, input.spec);
+    const same = before?.source === input.source && before.path === input.path && isSame(before.spec, input.spec);
     const change = before ? (same ? "unchanged" : "updated") : "created";
     if (!same || input.reload) await save(act, input, before);
     if (key === null) await insertInstance(act, { agent: name, key: DEFAULT_KEY });
@@ -66,7 +65,7 @@ async function save(act: Act, input: ApplyInput & { spec: AgentSpec }, before: A
   const { name } = spec;
   const [removed] = await act.tx.select().from(removedAgents).where(eq(removedAgents.name, name));
   const revision = nextStamp(before?.revision ?? removed?.stamp ?? 0, act.now);
-  const keepsRuns = before !== undefined && !reload && isDeepStrictEqual(launchOf(before.spec), launchOf(spec));
+  const keepsRuns = before !== undefined && !reload && isSame(launchOf(before.spec), launchOf(spec));
   const config = keepsRuns ? before.config : revision;
   const row = { name, path, source, timezone, spec, revision, config, appliedAt: new Date(act.now) };
   await act.tx.insert(agents).values(row).onConflictDoUpdate({ target: agents.name, set: row });
@@ -113,7 +112,7 @@ async function surprises(
     const lines = overrideLines(override ?? {}).replaceAll("\n", " ");
     warnings.push(`A rollout's override of ${name} stays in force: ${lines}. To drop it: torpor rollout drop ID`);
   }
-  if (!isDeepStrictEqual(before.spec.placement, placement)) {
+  if (!isSame(before.spec.placement, placement)) {
     const elsewhere = and(eq(instances.agent, name), ne(instances.host, placement.host ?? ""));
     if ((await tx.$count(instances, elsewhere)) > 0) {
       warnings.push(`Instances of ${name} stay on the hosts that they have. To place one anew: torpor move ADDRESS`);
@@ -121,3 +120,6 @@ async function surprises(
   }
   return warnings;
 }
+
+/** As they would be stored: a parser's tables and the database's differ in their prototypes. */
+const isSame = (stored: object, given: object): boolean => isDeepStrictEqual(stored, JSON.parse(JSON.stringify(given)));

@@ -7,9 +7,12 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Caller } from "../auth/caller.ts";
 import { badRequest, failed, forbidden, notFound } from "../errors.ts";
+import { brief } from "../events/brief.ts";
 import { transact } from "../events/transact.ts";
+import { isReachable } from "../hosts/reachable.ts";
 import { idInput, lockInstance } from "../instances/find.ts";
 import { issueOrder } from "../orders/issue.ts";
+import { awaitOutcome } from "../orders/outcome.ts";
 import type { Plane } from "../plane.ts";
 import { approvalView } from "./list.ts";
 
@@ -19,9 +22,12 @@ export const decideInput = idInput.extend({
   text: z.string().max(MAX_PAYLOAD_BYTES).optional(),
 });
 
+/** A decision is durable without its host's word, so that is not waited for long. */
+const CONFIRMATION_MS = 2000;
+
 const STATUS = { allow: "allowed", deny: "denied", answer: "answered" } as const;
 
-/** Returns once the decision is durable. The first one stands, and repeating it changes nothing. */
+/** The first decision stands, and repeating it changes nothing. */
 export async function decideApproval(
   plane: Plane,
   caller: Caller,
@@ -31,16 +37,16 @@ export async function decideApproval(
   if (decision === "answer" && text === undefined) throw badRequest("An answer needs its text.");
   const decided = { status: STATUS[decision], text: text ?? null, decidedBy: caller.actor };
 
-  return transact(plane, caller, async (act) => {
+  const order = await transact(plane, caller, async (act) => {
     const { address, host } = await lockInstance(act, (await findApproval(act.tx, id)).address);
     // Whatever changes an approval holds its instance's lock, so this second look is final.
     const row = await findApproval(act.tx, id);
-    if (row.status === decided.status && (decision !== "answer" || row.text === text)) return approvalView(row);
-    if (row.status === "void") throw failed(`The approval ${id} is void: the run that asked is gone, or took it back.`);
+    if (row.status === decided.status && (decision !== "answer" || row.text === text)) return null;
+    if (row.status === "void") throw isVoid(id);
     if (row.status !== "pending") throw failed(`The approval ${id} was already ${row.status} by ${row.decidedBy}.`);
 
     await act.tx.update(approvals).set(decided).where(eq(approvals.id, id));
-    await issueOrder(act, address, {
+    const issued = await issueOrder(act, address, {
       type: "decide",
       approvalId: id,
       decision: { allow: decision !== "deny", text: decided.text },
@@ -51,12 +57,20 @@ export async function decideApproval(
       address,
       host,
       generation: row.generation,
-      summary: `${caller.actor} ${decided.status} ${address}: ${row.question.title.slice(0, 200)}`,
+      summary: `${caller.actor} ${decided.status} ${address}: ${brief(row.question.title)}`,
       data: { id },
     });
-    return approvalView({ ...row, ...decided });
+    return host !== null && (await isReachable(act.tx, host)) ? issued : null;
   });
+  // Only the host knows whether the run ended a moment ago.
+  if (order) await awaitOutcome(plane, order, { timeoutMs: CONFIRMATION_MS });
+  const row = await findApproval(plane.db, id);
+  if (row.status === "void") throw isVoid(id);
+  return approvalView(row);
 }
+
+const isVoid = (id: string): Error =>
+  failed(`The approval ${id} is void: the run that asked is gone, or took it back.`);
 
 async function findApproval(db: Database, id: string): Promise<ApprovalRow> {
   const [row] = await db.select().from(approvals).where(eq(approvals.id, id));

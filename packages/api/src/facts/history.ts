@@ -2,11 +2,9 @@ import type { Fact, ReceiptFact } from "@torpor/core/lifecycle/facts";
 import { storableJson } from "@torpor/db/columns";
 import { query } from "@torpor/db/query";
 import prettyBytes from "pretty-bytes";
+import { brief } from "../events/brief.ts";
 import type { NewEvent } from "../events/record.ts";
 import type { Act } from "../events/transact.ts";
-
-/** Events are listed by the hundred, and an agent's words can be as long as it likes. */
-const SUMMARY_LENGTH = 2000;
 
 const INSERT_RECEIPTS = `
   insert into receipts (address, host, generation, reason, requests_answered, processes, threads, pss_bytes, swap_bytes,
@@ -30,9 +28,6 @@ export async function storeHistory(act: Act, host: string, facts: Fact[]): Promi
   await query(act.tx, INSERT_RECEIPTS, [host, storableJson(receipts)]);
   act.lists.add("receipts");
 }
-
-export const brief = (text: string): string =>
-  text.length > SUMMARY_LENGTH ? `${text.slice(0, SUMMARY_LENGTH)}…` : text;
 
 function eventOf(fact: Fact): Omit<NewEvent, "at" | "actor"> | null {
   const { address } = fact;

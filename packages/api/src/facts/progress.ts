@@ -1,5 +1,6 @@
 import type { Fact, Status } from "@torpor/core/lifecycle/facts";
 import { changesMessage, isUnfinished } from "@torpor/core/link/receive";
+import { among } from "@torpor/db/any-of";
 import { storableJson } from "@torpor/db/columns";
 import { query } from "@torpor/db/query";
 import { runTokenStored, tokensEnded } from "../bus/topics.ts";
@@ -16,9 +17,21 @@ interface InstanceChange {
 
 type MessageChange = FactOf<"message"> & { startedAt: number | null };
 
-/** All that an ordinary turn changes, in one statement. A message's conditions are those of `changesMessage`. */
+/**
+ * All that an ordinary turn changes, in one statement. A message's conditions are those of `changesMessage`, and its
+ * address is compared in a way that no index serves, so that it is never looked for in its whole inbox.
+ */
 const STORE = `
   with link as (update hosts set acked = $2::float8 where name = $1),
+  statuses as (
+    select * from json_to_recordset($3::text::json)
+      as change(address text, status jsonb, "runTokenHash" text, "releasedBytes" bigint)
+  ),
+  words as (
+    select * from json_to_recordset($4::text::json) as change(
+      id text, address text, seq bigint, status text, output text, error text, "toolCalls" integer,
+      generation integer, "startedAt" float8, "endedAt" float8)
+  ),
   reported as (
     update instances set
       status = coalesce(change.status, instances.status),
@@ -28,19 +41,18 @@ const STORE = `
       workspace = case when change.status is null then workspace else change.status->>'workspace' end,
       run_token_hash = "runTokenHash",
       released_bytes = coalesce("releasedBytes", released_bytes)
-    from json_to_recordset($3::text::json) as change(address text, status jsonb, "runTokenHash" text, "releasedBytes" bigint)
-    where instances.address = change.address
+    from statuses as change
+    where ${among("instances.address", "statuses")} and instances.address = change.address
   )
   update messages set
     status = change.status, output = change.output, error = change.error, tool_calls = "toolCalls",
     generation = coalesce(change.generation, messages.generation),
     started_at = case when change.status <> 'queued' then coalesce(to_timestamp("startedAt" / 1000), started_at) end,
     ended_at = to_timestamp("endedAt" / 1000)
-  from json_to_recordset($4::text::json) as change(
-    id text, address text, seq bigint, status text, output text, error text, "toolCalls" integer, generation integer,
-    "startedAt" float8, "endedAt" float8)
-  where messages.id = change.id and messages.address = change.address and messages.seq = change.seq
-    and messages.status in ('queued', 'running')
+  from words as change
+  where ${among("messages.id", "words")} and messages.id = change.id
+    and messages.address is not distinct from change.address
+    and messages.seq = change.seq and messages.status in ('queued', 'running')
   returning messages.id, follower`;
 
 /** Stores the ack, the last status of each instance, and the last word on each message. */

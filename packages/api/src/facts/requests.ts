@@ -3,10 +3,10 @@ import { storable, storableJson } from "@torpor/db/columns";
 import { query } from "@torpor/db/query";
 import { approvals } from "@torpor/db/schema/approvals";
 import { voidApprovals } from "../approvals/void.ts";
+import { brief } from "../events/brief.ts";
 import type { Act } from "../events/transact.ts";
 import { type Issued, orderKey } from "../orders/issue.ts";
 import type { FactOf } from "./apply.ts";
-import { brief } from "./history.ts";
 
 /** After a restore, a host asks again what the database had given up on. */
 const ASK = `

@@ -1,6 +1,7 @@
 import type { Order } from "@torpor/core/lifecycle/orders";
 import { MiB } from "@torpor/core/limits";
 import type { Assignment } from "@torpor/core/link/frames";
+import { among } from "@torpor/db/any-of";
 import { storableJson } from "@torpor/db/columns";
 import type { Database } from "@torpor/db/database";
 import { query } from "@torpor/db/query";
@@ -52,21 +53,23 @@ const read = (which: string): string => `
         ) as unsent) as unsent
       from instances as i,
         lateral (select case when (cursors->i.address->>0)::bigint = i.epoch then (cursors->i.address->>1)::bigint else 0 end) as sent(past)
-      where i.host = $1 and ${which}
+      where ${which}
     ) as placed
   ) as rows
   from hosts, (select $3::text::jsonb offset 0) as given(cursors) where name = $1 and connection = $2`;
 
-const READ_ALL = read("true");
-const READ_SOME = read("i.address = any(array(select jsonb_object_keys(cursors)))");
+const READ_ALL = read("i.host = $1");
+const READ_SOME = read("i.address = any(array(select jsonb_object_keys(cursors))) and i.host is not distinct from $1");
 
 const MARK_OFFERED = `
   with wanted as (select * from json_to_recordset($1::text::json) as wanted(address text, epoch bigint, id text)),
   ours as (
-    select address from instances where (address, epoch) in (select address, epoch from wanted) order by address for share
+    select address from instances
+    where ${among("instances.address", "wanted")} and (address, epoch) in (select address, epoch from wanted)
+    order by address for share
   )
   update messages set offered = true
-  where id = any(array(select id from wanted)) and address in (select address from ours) and ended_at is null
+  where ${among("messages.id", "wanted")} and status = 'queued' and (address in (select address from ours)) is true
   returning id`;
 
 /** What the tables hold for a host beyond some cursors: for their instances alone, or for `all` of its own. */

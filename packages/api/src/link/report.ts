@@ -21,7 +21,7 @@ const LOCK = `
   subjects as (
     select address, host, epoch, run_token_hash as "runTokenHash" from instances
     where address = any(array(select json_array_elements_text($3::text::json)))
-      and (host = $1 or former_hosts ? $1) and exists (select from link)
+      and (host is not distinct from $1 or former_hosts ? $1) and exists (select from link)
     order by address for no key update
   )
   select acked::float8, (select json_agg(subjects) from subjects) as subjects from link`;

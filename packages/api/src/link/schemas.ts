@@ -1,11 +1,15 @@
 import type { Fact, Status } from "@torpor/core/lifecycle/facts";
+import { KiB } from "@torpor/core/limits";
 import type { Hello, Signal } from "@torpor/core/link/frames";
 import { z } from "zod";
+import { brief } from "../events/brief.ts";
 
 /** What a host may say. One host's nonsense must not break the listings of the whole fleet. */
 
 const text = z.string();
 const optionalText = text.nullable();
+/** A status is read with every listing and every send, and much of its text is an agent's. */
+const short = text.transform((words) => brief(words, 16 * KiB));
 const amount = z.number();
 const optionalAmount = amount.nullable();
 const count = z.int32().nonnegative();
@@ -32,11 +36,11 @@ const endReason = z.enum([
 ]);
 const bytes = z.number().min(0).max(Number.MAX_SAFE_INTEGER).transform(Math.round);
 const footprint = z.object({ processes: count, threads: count, pssBytes: bytes, swapBytes: bytes });
-const sideProcesses = z.array(z.object({ pid: amount, command: text, pssBytes: bytes, since: amount }));
+const sideProcesses = z.array(z.object({ pid: amount, command: short, pssBytes: bytes, since: amount }));
 const blockers = z.array(
   z.object({
     kind: z.enum(["turn", "job", "approval", "attachment", "lease", "unflushed", "unknown"]),
-    detail: text,
+    detail: short,
     since: amount,
   }),
 );
@@ -88,9 +92,9 @@ const status: z.ZodType<Status> = z.object({
   since: amount,
   generation: count,
   applied: serial,
-  error: optionalText,
+  error: short.nullable(),
   blockers,
-  waiting: optionalText,
+  waiting: short.nullable(),
   retiring: endReason.nullable(),
   suspendsAt: optionalAmount.catch(null),
   failures: amount,

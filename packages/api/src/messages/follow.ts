@@ -2,8 +2,8 @@ import type { Database } from "@torpor/db/database";
 import { type MessageRow, messages } from "@torpor/db/schema/messages";
 import { and, eq, sql } from "drizzle-orm";
 import { type Topic, topic } from "../bus/bus.ts";
+import { brief } from "../events/brief.ts";
 import type { Act } from "../events/transact.ts";
-import { brief } from "../facts/history.ts";
 
 /** A message that was sent with this `follower` has ended. */
 export const followerOf = (follower: string): Topic<null> => topic(`follower:${follower}`);

@@ -17,6 +17,7 @@ export interface Standing extends Load, Circumstances {
   known: boolean;
 }
 
+/** The times are in subqueries because a planner that could see them would plan afresh for every call. */
 const READ = `
   select json_agg(standing order by ordinality) as standings from (
     select ordinality, draft.agent, a.revision, a.sends, a.desired,
@@ -45,7 +46,7 @@ const READ = `
     lateral (
       select count(*) as recent, date_part('epoch', min(created_at)) * 1000 as "firstRecentAt" from messages
       where draft.metered and messages.metered and agent = draft.agent and actor = draft.actor
-        and created_at > to_timestamp($2::float8 / 1000) and created_at < to_timestamp($3::float8 / 1000)
+        and created_at > (select to_timestamp($2::float8 / 1000)) and created_at < (select to_timestamp($3::float8 / 1000))
     ) as rate
   ) as standing`;
 

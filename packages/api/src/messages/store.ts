@@ -1,3 +1,4 @@
+import { among } from "@torpor/db/any-of";
 import { storableJson } from "@torpor/db/columns";
 import type { Database } from "@torpor/db/database";
 import { query } from "@torpor/db/query";
@@ -19,19 +20,20 @@ const STORE = `
   with senders as (select * from json_to_recordset($1::text::json) as sender(name text, sends bigint)),
   inboxes as (select * from json_to_recordset($2::text::json) as inbox(address text, epoch bigint, was bigint, seq bigint)),
   same_agents as (
-    select from agents join senders using (name, sends) order by name for no key update of agents
+    select from agents join senders using (name, sends)
+    where ${among("agents.name", "senders")} order by name for no key update of agents
   ),
   same_instances as (
     select from instances join inboxes using (address, epoch)
-    where instances.seq = was and (select count(*) from same_agents) = (select count(*) from senders)
+    where ${among("instances.address", "inboxes")} and instances.seq = was
+      and (select count(*) from same_agents) = (select count(*) from senders)
     order by address for no key update of instances
   ),
   verdict as (select (select count(*) from same_instances) = (select count(*) from inboxes) as stored),
-  counted as (
-    update agents set sends = agents.sends + 1 from senders where agents.name = senders.name and (table verdict)
-  ),
+  counted as (update agents set sends = sends + 1 where ${among("agents.name", "senders")} and (table verdict)),
   numbered as (
-    update instances set seq = inboxes.seq from inboxes where instances.address = inboxes.address and (table verdict)
+    update instances set seq = inboxes.seq from inboxes
+    where ${among("instances.address", "inboxes")} and instances.address = inboxes.address and (table verdict)
   ),
   kept as (
     insert into messages (id, address, agent, seq, offered, conversation, source, actor, reply_to, session, schedule,

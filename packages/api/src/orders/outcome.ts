@@ -13,11 +13,20 @@ export type Done = Extract<Outcome, { result: "done" }>;
 
 /** Waits until the host has carried out a request, and throws if it wouldn't or couldn't. */
 export async function awaitDone(plane: Plane, order: Issued, patience: Patience): Promise<Done> {
-  const outcome = await waitFor(plane, orderKey(order), () => readOutcome(plane, order), patience);
+  const outcome = await awaitOutcome(plane, order, patience);
   if (!outcome) throw await stillWaiting(plane, order.address);
   if (outcome.result === "refused") throw refused(outcome.error, blockerViews(outcome.blockers));
   if (outcome.result === "failed") throw failed(outcome.error);
   return outcome;
+}
+
+/** `undefined` at the timeout. */
+export function awaitOutcome(
+  plane: Plane,
+  order: Issued,
+  { timeoutMs, signal }: Patience,
+): Promise<Outcome | undefined> {
+  return waitFor(plane, orderKey(order), () => readOutcome(plane, order), { timeoutMs, signal });
 }
 
 export async function stillWaiting(plane: Plane, address: string): Promise<Error> {
