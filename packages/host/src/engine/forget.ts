@@ -4,9 +4,9 @@ import { removeFolder } from "./leftovers.ts";
 
 type Scratch = Pick<Launch, "spec" | "key">;
 
-/** A scratch instance's agent may be gone by the time that its folder is to be removed. */
+/** A scratch instance's agent may be gone by the time that its worktree is to be removed. */
 export function noteScratch({ journal }: Host, address: string, { spec, key }: Launch): void {
-  if (spec.scratch) journal.set(`scratch/${address}`, { spec, key } satisfies Scratch);
+  if (spec.scratch && spec.workspace) journal.set(`scratch/${address}`, { spec, key } satisfies Scratch);
 }
 
 /** Removes an instance's log and kept transcripts, and its folder if that was a scratch one. A real worktree stays. */
