@@ -16,6 +16,8 @@ beforeEach(() => {
   root = mkdtempSync(join(tmpdir(), "torpor-proc-"));
   mkdirSync(join(root, "sys/kernel/random"), { recursive: true });
   writeFileSync(join(root, "sys/kernel/random/boot_id"), "boot\n");
+  writeFileSync(join(root, "uptime"), "100.00 0\n");
+  writeFileSync(join(root, "loadavg"), "0 0 0 1/1 7\n");
   add(process.pid, "node");
 });
 afterEach(() => rmSync(root, { recursive: true }));

@@ -12,6 +12,8 @@ const TICK_MS = 10;
 const GONE = ["ENOENT", "ESRCH"];
 const GONE_OR_PRIVATE = [...GONE, "EACCES", "EPERM"];
 const RELISTS = 4;
+/** Until it has called exec, a new process shows its parent's environment. */
+const SETTLING_MS = 10_000;
 const MARKER_ENTRY = new RegExp(`(?:^|\0)${MARKER}=([^\0]*)`);
 
 const buffer = Buffer.allocUnsafe(4 * KiB);
@@ -67,6 +69,11 @@ class ProcProcess implements Process {
     return unless(GONE_OR_PRIVATE, () => readlinkSync(`${this.path}/cwd`)) ?? null;
   }
 
+  /** Takes over the owner from an earlier read of the same process. */
+  remember(earlier: ProcProcess | undefined): void {
+    if (earlier?.start === this.start) this.#owner = earlier.#owner;
+  }
+
   get owner(): Owner | null {
     if (this.#owner === undefined) {
       const environment = unless(GONE_OR_PRIVATE, () => readFileSync(`${this.path}/environ`, "latin1"));
@@ -85,6 +92,8 @@ class ProcProcess implements Process {
 export class ProcSource implements Source {
   readonly memoryKind = "pss";
   readonly boot: string;
+  /** The last whole table, less the newborn. Reading every environment anew would cost more than all the rest. */
+  private settled = new Map<number, ProcProcess>();
 
   constructor(private readonly root = "/proc") {
     this.boot = readShort(`${root}/sys/kernel/random/boot_id`).trim();
@@ -93,6 +102,9 @@ export class ProcSource implements Source {
   async readAll(): Promise<Table> {
     const table = this.readListed(() => readdirSync(this.root).map(Number).filter(Number.isInteger));
     if (!table.has(process.pid)) throw new UnreadableTableError(`${this.root} doesn't list Torpor itself`);
+    for (const each of table.values()) each.remember(this.settled.get(each.pid));
+    const bornBy = this.now().at - SETTLING_MS;
+    this.settled = new Map([...table].filter(([, each]) => each.start < bornBy));
     return table;
   }
 
@@ -101,11 +113,11 @@ export class ProcSource implements Source {
   }
 
   /** Lists again if a process vanished before it was read, since it may have handed over to a successor. */
-  readListed(list: () => number[]): Map<number, Process> {
+  readListed(list: () => number[]): Map<number, ProcProcess> {
     try {
       // With /proc unmounted, every process would look gone.
       readShort(`${this.root}/${process.pid}/stat`);
-      const table = new Map<number, Process>();
+      const table = new Map<number, ProcProcess>();
       const tried = new Set<number>();
       for (let round = 0, vanished = true; vanished && round < RELISTS; round++) {
         vanished = false;
@@ -123,7 +135,7 @@ export class ProcSource implements Source {
     }
   }
 
-  private readOne(pid: number): Process | undefined {
+  private readOne(pid: number): ProcProcess | undefined {
     const path = `${this.root}/${pid}`;
     const text = unless(GONE_OR_PRIVATE, () => readShort(`${path}/stat`));
     if (!text) return undefined;

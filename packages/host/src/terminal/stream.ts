@@ -1,5 +1,7 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { KiB } from "@torpor/core/limits";
+import { fileURLToPath } from "node:url";
 import { locateCommand } from "../runs/locate.ts";
 import { TMUX_FLAGS, terminalFolder } from "./folder.ts";
 
@@ -21,55 +23,33 @@ export interface Terminal {
   close(): void;
 }
 
-/** A stream shares its link with the host's heartbeat, so a program that floods its terminal is made to wait. */
-const BURST_CHARS = 64 * KiB;
-const BURST_MS = 50;
+const PTY = fileURLToPath(new URL("./pty.mjs", import.meta.url));
 
 /** One attachment's pseudo-terminal. Closing it detaches from the run, or hangs up on the shell. */
 export async function openTerminal(request: TerminalRequest): Promise<Terminal> {
   const { shell, env, columns, rows } = request;
   const cwd = shell ? request.cwd : terminalFolder(request.runDir);
   if (!existsSync(cwd)) throw new Error(shell ? `The folder ${cwd} doesn't exist.` : "This run has no terminal.");
-  const program = shell ? env.SHELL || process.env.SHELL || "/bin/sh" : "tmux";
+  const program = locateCommand(shell ? env.SHELL || process.env.SHELL || "/bin/sh" : "tmux", [cwd], env.PATH);
   const args = shell ? [] : [...TMUX_FLAGS, "attach-session"];
-  const { spawn } = await import("@lydell/node-pty");
-  const pty = spawn(locateCommand(program, [cwd], env.PATH), args, {
-    name: "xterm-256color",
-    cols: columns,
-    rows,
-    cwd,
-    env,
-  });
 
+  const child = spawn(process.execPath, [PTY], { env: {}, detached: true, stdio: ["ignore", "pipe", "pipe", "ipc"] });
+  await once(child, "spawn");
   let open = true;
-  let burst = 0;
-  pty.onData((text) => {
-    if (!open) return;
-    request.onData(text);
-    burst += text.length;
-    if (burst < BURST_CHARS) return;
-    burst = 0;
-    pty.pause();
-    setTimeout(() => pty.resume(), BURST_MS);
-  });
-  pty.onExit(() => {
-    if (open) request.onClose();
-    open = false;
-  });
+  // If it fails, as on a platform that node-pty doesn't support, the person sees why.
+  for (const output of [child.stdout, child.stderr]) {
+    output?.setEncoding("utf8").on("data", (text: string) => open && request.onData(text));
+  }
+  child.on("close", () => open && request.onClose());
+  // A message to a child that has just exited is lost, and `close` is about to say so.
+  const send = (message: object): void => void child.send(message, () => {});
+  send({ program, args, options: { name: "xterm-256color", cols: columns, rows, cwd, env } });
   return {
-    write(text) {
-      if (open) pty.write(text);
-    },
-    resize(newColumns, newRows) {
-      try {
-        if (open) pty.resize(newColumns, newRows);
-      } catch {
-        // The program has exited, and `onExit` is about to say so.
-      }
-    },
+    write: (text) => send({ text }),
+    resize: (newColumns, newRows) => send({ columns: newColumns, rows: newRows }),
     close() {
-      if (open) pty.kill("SIGHUP");
       open = false;
+      if (child.connected) child.disconnect();
     },
   };
 }
