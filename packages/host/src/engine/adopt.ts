@@ -11,10 +11,7 @@ import type { SavedRuns } from "./store.ts";
 
 /** Takes over what the last agentd left. Each run goes on, is found to have exited, or is reported `lost`. */
 export async function adoptRuns(host: Host, saved: SavedRuns): Promise<void> {
-  for (const leftover of saved.leftovers) {
-    host.holdings.leftovers.add(leftover);
-    host.sampler.told(leftover.address, leftover.sideProcesses);
-  }
+  for (const leftover of saved.leftovers) host.holdings.leftovers.add(leftover);
   const runs = saved.runs.map(({ origin, progress, input }) => ({ run: new Run(host, origin, progress), input }));
   for (const { run } of runs) host.holdings.runs.set(run.key, run);
   // If the table can't be read, no run is taken for dead.

@@ -140,12 +140,13 @@ export class Engine implements Machine {
     await this.#sync();
     journal.close();
     clearTimeout(this.#alarm);
-    for (const run of host.holdings.runs.values()) if (!run.progress.spawned) await run.wrapper?.dismiss();
+    for (const run of host.holdings.runs.values()) if (!run.origin.released) await run.wrapper?.dismiss();
   }
 
   async #recover(): Promise<void> {
     const { host, fleet, journal } = this;
     const diedAt = (journal.get("clock") as SavedClock | undefined)?.mono ?? 0;
+    for (const { address, sideProcesses } of fleet.instances()) host.sampler.told(address, sideProcesses);
     await adoptRuns(host, loadRuns(journal));
     const { before, since } = dateMissed(this.#missed ?? []);
     this.#missed = null;

@@ -21,7 +21,7 @@ export class HostPaths {
   }
 
   /** The digest keeps addresses apart that differ only in case, which some file systems ignore. */
-  instance(address: string, ...inside: ("log" | "keep" | "scratch")[]): string {
+  instance(address: string, ...inside: ("log" | "keep")[]): string {
     const digest = createHash("sha256").update(address).digest("hex").slice(0, 12);
     return join(this.root, "instances", `${address.replace(/[^\w-]/g, "_")}.${digest}`, ...inside);
   }

@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Launch } from "@torpor/core/lifecycle/effects";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
@@ -24,8 +23,7 @@ export interface Site extends Workspace {
 export async function prepareSite(host: Host, { address, launch, env, enclosure, signal }: SiteRequest): Promise<Site> {
   const { spec, key } = launch;
   if (spec.scratch && !spec.workspace) {
-    const cwd = host.paths.instance(address, "scratch");
-    mkdirSync(cwd, { recursive: true, mode: 0o700 });
+    const cwd = await (await import("../workspace/scratch.ts")).createScratch({ home: host.paths.home, spec, key });
     const usual = resolve(spec.home, expandTilde(spec.workingDir));
     return {
       cwd,

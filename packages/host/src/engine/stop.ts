@@ -28,7 +28,7 @@ async function stop(host: Host, run: Run, { sideProcesses: fate, session }: Stop
   const { address, generation, released } = run.origin;
   const { enclosure } = run.progress;
   run.dialogue?.close();
-  if (!run.progress.spawned) await run.wrapper?.dismiss();
+  if (!released) await run.wrapper?.dismiss();
   const eof = released ? () => endInput(host, run) : undefined;
   const { freed, sideProcesses } = enclosure
     ? await host.processes.stop(enclosure, { sideProcesses: fate, eof })
