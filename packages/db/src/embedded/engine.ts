@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import type { PGlite } from "@electric-sql/pglite";
 import { SETTINGS } from "../settings.ts";
+import { shedBundle } from "./shed-bundle.ts";
 import { SyncedFiles } from "./synced-files.ts";
 
 const ENGINE_SETTINGS: Record<string, string> = {
@@ -8,7 +9,14 @@ const ENGINE_SETTINGS: Record<string, string> = {
   fsync: "on",
   // The other methods rely on calls that Emscripten drops.
   wal_sync_method: "fsync",
-  shared_buffers: "8MB",
+  // The system's page cache does the rest.
+  shared_buffers: "4MB",
+  // Lock tables are sized for every process that a server could have, and this one has just one.
+  max_connections: "2",
+  superuser_reserved_connections: "0",
+  autovacuum_worker_slots: "1",
+  max_wal_senders: "0",
+  max_locks_per_transaction: "512",
   min_wal_size: "16MB",
   max_wal_size: "64MB",
   log_min_error_statement: "panic",
@@ -34,6 +42,7 @@ export async function startEngine(folder: string): Promise<PGlite> {
   const exitCode = process.exitCode;
   try {
     await engine.waitReady;
+    shedBundle(engine);
     return engine;
   } catch (error) {
     await abandon(engine);
