@@ -5,7 +5,7 @@ import { person } from "@torpor/api/testing/plane";
 import { scriptedFleet } from "@torpor/api/testing/scripted-fleet";
 import { PATIENTLY } from "@torpor/api/testing/scripted-host";
 import { sql } from "drizzle-orm";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 
 const near = await scriptedFleet();
 const host = await near.host("only");
@@ -48,8 +48,13 @@ test("the caps and a key hold exactly when both are sent to at once", async () =
   expect(await accepted(times(6, (n) => either(n).messages.send({ address: `rate/${n % 2}` })))).toHaveLength(1);
 });
 
-test("a message never overtakes the change of manifest that came before it", async () => {
+test("a message never overtakes the change of manifest that came before it, even if the nudge is lost", async () => {
   await near.apply("edited");
+  const { relay } = plane.bus;
+  plane.bus.relay = null;
+  onTestFinished(() => {
+    plane.bus.relay = relay;
+  });
   for (let n = 1; n <= 5; n++) {
     const source = `[agent]\nname = "edited"\n[run]\ncommand = "v${n}"`;
     await far.agents.declare({ path: "/edited/agent.toml", source, timezone: "UTC" });
