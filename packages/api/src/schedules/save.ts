@@ -40,7 +40,7 @@ export async function saveStep(
 }
 
 function dataOf(schedule: string, { last }: ScheduleState): Record<string, unknown> {
-  return { schedule, messageId: last?.messageId ?? null };
+  return { schedule, dueAt: last && new Date(last.dueAt).toISOString(), messageId: last?.messageId ?? null };
 }
 
 function inWords(news: News, now: number): string {

@@ -31,7 +31,10 @@ const view = async (agent: string) => (await api().schedules.list({ agent }))[0]
 
 /** Stands in for a host. */
 async function end(agent: string, status: "answered" | "failed") {
-  await plane.db.update(messages).set({ status, endedAt: new Date(clock.now) }).where(sql`agent = ${agent} and ended_at is null`);
+  await plane.db
+    .update(messages)
+    .set({ status, endedAt: new Date(clock.now) })
+    .where(sql`agent = ${agent} and ended_at is null`);
   await pass(0);
 }
 
@@ -54,7 +57,10 @@ test("several servers that all believe they lead send one message and record one
   await declare("shared", hourly);
   await pass(hours(1), 4);
   expect(await sent("shared")).toMatchObject([{ source: "schedule", status: "queued" }]);
-  await plane.db.update(messages).set({ status: "failed", endedAt: new Date(clock.now) }).where(eq(messages.agent, "shared"));
+  await plane.db
+    .update(messages)
+    .set({ status: "failed", endedAt: new Date(clock.now) })
+    .where(eq(messages.agent, "shared"));
   await pass(0, 4);
   expect(await api().events.list({ agent: "shared", type: "schedule.failed" })).toHaveLength(1);
   await pass(minutes(5), 4);
@@ -82,9 +88,15 @@ test("a run that no host took before it went stale is withdrawn", async () => {
 
 test("a message that the gateway refuses counts as a failed attempt", async () => {
   await declare("done", hourly);
-  await plane.db.update(instances).set({ closedAt: new Date(clock.now) }).where(eq(instances.address, "done"));
+  await plane.db
+    .update(instances)
+    .set({ closedAt: new Date(clock.now) })
+    .where(eq(instances.address, "done"));
   await pass(hours(1));
-  expect(await view("done")).toMatchObject({ failing: true, last: { status: "failed", error: expect.stringContaining("closed") } });
+  expect(await view("done")).toMatchObject({
+    failing: true,
+    last: { status: "failed", error: expect.stringContaining("closed") },
+  });
 });
 
 test("the host is told to expect a run as far ahead as the last start took", async () => {
@@ -111,5 +123,9 @@ test("run now sends one message, leaves the next run, and is not for viewers", a
   await pass(0);
   await end("eager", "answered");
   expect(await sent("eager")).toMatchObject([{ id, payload: { text: "Go" } }]);
-  expect(await view("eager")).toMatchObject({ nextAt: before?.nextAt, running: null, last: { status: "answered", messageId: id } });
+  expect(await view("eager")).toMatchObject({
+    nextAt: before?.nextAt,
+    running: null,
+    last: { status: "answered", messageId: id },
+  });
 });
