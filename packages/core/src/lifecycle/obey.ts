@@ -66,6 +66,11 @@ function planFor(draft: Draft, order: RequestOrder): ErrandStep[] | Outcome | nu
       return stopThen(draft, order, [{ do: "vacate" }]);
     case "resume":
       if (instance.standing === "vacated") instance.standing = "open";
+      instance.errands = instance.errands.flatMap((errand) => {
+        if (errand.type !== "vacate" || errand.seq === null) return [errand];
+        conclude(draft, errand, { result: "failed", error: "It stays on this host." });
+        return [];
+      });
       return [];
     case "close":
       close(draft, order);
