@@ -15,8 +15,9 @@ export function explainError(error: unknown): ApiError {
     const wraps = error.cause instanceof ZodError || (error.code === "INTERNAL_SERVER_ERROR" && error.cause);
     return wraps ? explainError(error.cause) : new ApiError(error.code, error.message);
   }
-  // A transaction's `begin` and `commit` fail with the driver's own error.
-  if (error instanceof Error && ("severity" in error || "address" in error)) return explainDatabaseError(error);
+  // Outside the query builder, the driver's own errors are known by their fields.
+  if (error instanceof Error && ["severity", "query", "address"].some((field) => field in error))
+    return explainDatabaseError(error);
   return new ApiError("INTERNAL_SERVER_ERROR", error instanceof Error ? error.message : String(error));
 }
 

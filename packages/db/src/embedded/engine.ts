@@ -46,7 +46,9 @@ export async function startEngine(folder: string): Promise<PGlite> {
     return engine;
   } catch (error) {
     await abandon(engine);
-    throw new Error(`Can't open the database in ${folder}: ${complaint || (error as Error).message}`);
+    const message = `Can't open the database in ${folder}: ${complaint || (error as Error).message}`;
+    // As a server would say it while it can't take connections.
+    throw Object.assign(new Error(message), { severity: "FATAL", code: "57P03" });
   } finally {
     // Emscripten sets it whenever Postgres's main function returns.
     process.exitCode = exitCode;
