@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeEach, expect, onTestFailed, test } from "vitest";
 import { isAlive, processesUnder } from "../rig/leftovers.ts";
 import { Rig } from "../rig/rig.ts";
@@ -79,7 +80,6 @@ echo '{"kind":"job","job":"x","state":"finished"}'; echo '{"output":"late"}'; to
 });
 
 test("a run whose wrapper was killed meanwhile is ended as an orphan before the next one starts", async () => {
-  const agent = await rig.scripted("orphan");
   const script = `read -r _; echo '{"kind":"ready"}'; read -r _; echo "$PPID" >wrapper; exec sleep 600`;
   const folder = await rig.apply("orphan", { script, manifest: { lifecycle: { residency: "on-demand" } } });
   const message = await rig.post("orphan");
@@ -87,7 +87,7 @@ test("a run whose wrapper was killed meanwhile is ended as an orphan before the 
   const { pid } = await rig.until("orphan", "active");
   await agentd.kill();
   process.kill(wrapper, "SIGKILL");
-  await rig.scripted("orphan");
+  const agent = await rig.scripted("orphan");
   const next = await rig.post("orphan", { shell: `grep -s "^State:.[^Z]" /proc/${pid}/status || echo gone` });
   await revive();
   expect(await ended(message)).toMatchObject({ status: "interrupted" });
@@ -159,6 +159,20 @@ test("the backoff of an agent that keeps dying grows, is shown, and outlives age
   expect(after.generation).toBe(after.failures);
   expect(waitOf(after)).toBeGreaterThan(waitOf(before));
   await rig.api.agents.remove.mutate({ name: "dies", force: true });
+});
+
+test("a machine that sleeps past a request's deadline wakes to a turn that goes on", async () => {
+  const agent = await rig.scripted("sleepy", { manifest: { agent: { timeout_seconds: 3.5 } } });
+  await rig.send("sleepy");
+  const message = await rig.post("sleepy", { text: "rested", hold: "turn" });
+  await reads(agent, 2);
+  // Being stopped is what a sleep looks like to a process whose clock runs on through it.
+  process.kill(agentd.pid, "SIGSTOP");
+  await sleep(4000);
+  process.kill(agentd.pid, "SIGCONT");
+  await rig.api.instances.tree.query({ address: "sleepy" });
+  agent.release("turn");
+  expect(await ended(message)).toMatchObject({ status: "answered", output: "rested", generation: 1 });
 });
 
 test("a second agentd on one home exits, naming the first, and touches nothing", async () => {

@@ -88,7 +88,7 @@ export class Engine implements Machine {
 
   measure(memory: HostMemory, samples: Sample[]): void {
     if (this.#missed) return;
-    this.fleet.measure(memory, samples, this.#clock.now());
+    this.fleet.measure(memory, samples);
     this.commitSoon();
   }
 
@@ -196,7 +196,7 @@ export class Engine implements Machine {
   /** A deadline that is further off than the next beat is left to that beat, so no timer is ever long. */
   #setAlarm(mono: number): void {
     clearTimeout(this.#alarm);
-    const wait = (this.fleet.nextDeadline(this.#clock.now()) ?? Number.POSITIVE_INFINITY) - mono;
+    const wait = (this.fleet.nextDeadline() ?? Number.POSITIVE_INFINITY) - mono;
     if (wait > 2 * BEAT_MS) return;
     this.#alarm = setTimeout(
       () => {

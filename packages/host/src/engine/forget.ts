@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { unless } from "../processes/errno.ts";
 import type { Launch } from "@torpor/core/lifecycle/effects";
+import { unless } from "../processes/errno.ts";
 import type { Host } from "./host.ts";
 import { removeFolder } from "./leftovers.ts";
 

@@ -1,0 +1,234 @@
+import fs, { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseManifest } from "@torpor/core/manifest/parse";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Engine } from "./engine.ts";
+import { settle } from "./settle.ts";
+import { openJournal } from "./store.ts";
+
+const PATIENT = { timeout: 60_000, interval: 5 };
+const ECHO = `read -r _; echo '{"kind":"ready"}'
+while read -r _; do echo read >>reads; [ -e "$AGENT_HOME/hold" ] || echo "{\\"output\\":\\"$PWD\\"}"; done`;
+
+let dir = "";
+let engine = null;
+let facts = [];
+let seq = 0;
+
+beforeEach(async () => {
+  dir = fs.realpathSync(mkdtempSync(join(tmpdir(), "torpor-engine-")));
+  mkdirSync(join(dir, "agent"));
+  facts = [];
+  seq = 0;
+  await open();
+});
+
+afterEach(async () => {
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
+  engine.shutdown(true);
+  await settle(engine);
+  await engine.close();
+  expect(readdirSync(join(dir, "host", "runs"))).toEqual([]);
+  rmSync(dir, { recursive: true });
+});
+
+async function open(edit = () => {}) {
+  const journal = openJournal(dir, console.warn);
+  edit(journal);
+  const quiet = { serverUrl: null, cliPath: null, memoryBudgetBytes: null, onSignal: () => {} };
+  engine = await Engine.open(journal, {
+    home: dir,
+    spares: 1,
+    onFacts: (more) => facts.push(...more),
+    warn: console.warn,
+    ...quiet,
+  });
+}
+
+function declare(script, toml = '[lifecycle]\nresidency = "on-demand"', more = {}) {
+  writeFileSync(file("agent.sh"), script);
+  const source = `[agent]\nname = "a"\n[run]\ncommand = "sh"\nargs = ["agent.sh"]\n${toml}`;
+  const { spec } = parseManifest({ path: file("agent.toml"), source, timezone: "UTC" });
+  const agents = [{ spec: { ...spec, ...more }, desired: "running", revision: 1, config: 1 }];
+  engine.intend({ type: "snapshot", databaseId: "db", reset: false, acked: 0, agents, instances: [] });
+}
+
+function order(body) {
+  const assignment = { address: "a", agent: "a", key: "default", epoch: 1, generation: 0, closed: false };
+  const blank = { session: null, workspace: null, override: null };
+  engine.intend({
+    type: "orders",
+    assignment: { ...assignment, ...blank },
+    after: seq,
+    orders: [{ ...body, seq: ++seq }],
+  });
+}
+
+function send(id, payload = "{}") {
+  const trigger = { source: "cli", actor: "me", replyTo: null };
+  order({ type: "message", mail: { id, conversation: id, trigger, payload, schedule: null } });
+}
+
+const file = (name) => join(dir, "agent", name);
+const reads = () => (existsSync(file("reads")) ? readFileSync(file("reads"), "utf8").split("\n").length - 1 : 0);
+const state = () => engine.fleet.instance("a")?.state;
+const receipts = () => facts.flatMap((fact) => fact.receipt ?? []);
+
+async function ending(id) {
+  const find = () => facts.find((fact) => fact.id === id && !["queued", "running"].includes(fact.status));
+  await expect.poll(find, PATIENT).toBeDefined();
+  return find();
+}
+
+/** Holds every sync back until the returned function is called. */
+function holdSyncs() {
+  const { fdatasync } = fs;
+  const held = [];
+  const spy = vi.spyOn(fs, "fdatasync").mockImplementation((...call) => held.push(call));
+  syncBuiltinESMExports();
+  return async () => {
+    await expect.poll(() => held.length, PATIENT).toBeGreaterThan(0);
+    spy.mockRestore();
+    syncBuiltinESMExports();
+    for (const call of held) fdatasync(...call);
+  };
+}
+
+test("an agent is started before the journal is synced, but gets its message only afterwards", async () => {
+  declare(ECHO);
+  const release = holdSyncs();
+  send("m");
+  await expect.poll(state, PATIENT).toBe("active");
+  await engine.commitNow();
+  const run = engine.host.holdings.run("a", 1);
+  expect(run.folder.numbers("sent")[1]).toBe(run.progress.request.start);
+  await release();
+  expect(await ending("m")).toMatchObject({ status: "answered" });
+});
+
+test("a one-shot is not started, and a run is not stopped, before the journal is synced", async () => {
+  declare("exec sleep 600", "");
+  const releaseStart = holdSyncs();
+  send("m");
+  await engine.commitNow();
+  await engine.host.holdings.run("a", 1).work;
+  expect(engine.host.holdings.run("a", 1).origin.released).toBe(null);
+  await releaseStart();
+  await expect.poll(state, PATIENT).toBe("active");
+
+  const releaseStop = holdSyncs();
+  order({ type: "suspend", force: true });
+  await engine.commitNow();
+  expect(engine.host.holdings.run("a", 1).stopping.signal.aborted).toBe(false);
+  await releaseStop();
+  expect(await ending("m")).toMatchObject({ status: "interrupted" });
+});
+
+test("a message that was journalled but not yet written is sent by the next owner, once", async () => {
+  declare(ECHO);
+  order({ type: "wake", fresh: false });
+  await expect.poll(state, PATIENT).toBe("active");
+  // As if agentd died between the two.
+  engine.host.holdings.run("a", 1).dialogue.close();
+  engine.host.holdings.run("a", 1).converse(engine.host.holdings.run("a", 1).dialogue.driver);
+  send("m");
+  await engine.close();
+  expect(reads()).toBe(0);
+  await open();
+  expect([await ending("m"), reads()]).toMatchObject([{ status: "answered", generation: 1 }, 1]);
+});
+
+test("a write that may or may not have happened interrupts its message, and the run is not written to again", async () => {
+  declare(ECHO);
+  writeFileSync(file("hold"), "");
+  send("m");
+  await expect.poll(reads, PATIENT).toBe(1);
+  const { folder, progress } = engine.host.holdings.run("a", 1);
+  await engine.close();
+  writeFileSync(folder.file("sent"), `${progress.request.start} ${progress.inputEnd}\n`);
+  fs.utimesSync(folder.file("in"), 0, 0);
+  await open();
+  expect([await ending("m"), reads(), receipts()]).toMatchObject([
+    { status: "interrupted" },
+    1,
+    [{ reason: "orphaned" }],
+  ]);
+});
+
+test("after a reboot, marks that were never synced prove nothing", async () => {
+  declare(`read -r _; echo '{"kind":"ready"}'; exec sleep 600`);
+  send("m");
+  await expect.poll(state, PATIENT).toBe("active");
+  const { folder, wrapper } = engine.host.holdings.run("a", 1);
+  await engine.close();
+  process.kill(-wrapper.pid, "SIGKILL");
+  await expect.poll(() => wrapper.exited, PATIENT).toBe(true);
+  writeFileSync(folder.file("sent"), "0 0\n");
+  await open((journal) => Object.assign(journal.get("origin/a#1"), { bootId: "an earlier boot" }));
+  expect(await ending("m")).toMatchObject({ status: "interrupted", error: expect.stringContaining("restarted") });
+});
+
+test("a waiting message is journalled once, however many steps pass", async () => {
+  declare(ECHO);
+  writeFileSync(file("hold"), "");
+  send("first");
+  send("waiting", '{"text":"needle"}');
+  for (let n = 0; n < 20; n++) {
+    send(`m${n}`);
+    await engine.commitNow();
+  }
+  expect(readFileSync(join(dir, "host", "journal"), "utf8").match(/needle/g)).toHaveLength(1);
+});
+
+test("one-shot runs for different conversations go side by side, each with its own stderr", async () => {
+  declare(
+    'echo read >>reads; until [ "$(wc -l <reads)" -eq 2 ]; do sleep 0.01; done; echo "$AGENT_TRIGGER_PAYLOAD" >&2; exit 1',
+    "",
+  );
+  send("one", "1");
+  send("two", "2");
+  expect([(await ending("one")).error, (await ending("two")).error]).toEqual([
+    "The command exited with code 1: 1",
+    "The command exited with code 1: 2",
+  ]);
+});
+
+test("a sidecar starts and ends with its run, and its output is logged", async () => {
+  const sidecar = '[[sidecars]]\ncommand = "sh"\nargs = ["-c", "echo beside $AGENT_NAME; exec sleep 600"]';
+  declare(ECHO, `[lifecycle]\nresidency = "on-demand"\n${sidecar}`);
+  send("m");
+  await ending("m");
+  await expect.poll(() => engine.host.logs.tail("a", 1), PATIENT).toBe("beside a\n");
+  order({ type: "suspend", force: false });
+  await expect.poll(receipts, PATIENT).toMatchObject([{ reason: "requested", freed: { processes: 3 } }]);
+  expect(engine.fleet.instance("a").sideProcesses).toEqual([]);
+});
+
+test("a side process keeps its AGENT_TMPDIR across a restart, until it is reaped", async () => {
+  // It waits for the job to be under nohup before it exits.
+  declare(
+    `nohup sh -c ': >"$AGENT_TMPDIR/up"; exec sleep 600' >/dev/null 2>&1 &
+until [ -e "$AGENT_TMPDIR/up" ]; do :; done; echo "$AGENT_TMPDIR"`,
+    "",
+  );
+  send("m");
+  const { output: tmp } = await ending("m");
+  await expect.poll(state, PATIENT).toBe("cold");
+  await engine.close();
+  await open();
+  expect([existsSync(tmp), engine.fleet.instance("a").sideProcesses.length]).toEqual([true, 1]);
+  order({ type: "reap" });
+  await expect.poll(() => existsSync(tmp), PATIENT).toBe(false);
+});
+
+test("a scratch instance works in a folder of its own, which goes when it does", async () => {
+  declare(ECHO, undefined, { scratch: true });
+  send("m");
+  const { output: cwd } = await ending("m");
+  expect([existsSync(join(cwd, "reads")), reads()]).toEqual([true, 0]);
+  engine.intend({ type: "dismiss", address: "a", epoch: 1 });
+  await expect.poll(() => existsSync(cwd), PATIENT).toBe(false);
+});
