@@ -22,9 +22,10 @@ export async function up({ memoryBudget, apply, ...options }: UpOptions): Promis
 
   const agentd = new Supervisor(args, async () => (await server.localHost()).token);
   try {
+    const { name } = await server.localHost();
     // Other hosts may still need the server when this one has been removed.
     const ending = Promise.race([signalled, server.stopped, agentd.run().then(() => server.stopped)]);
-    await Promise.race([ending, welcome(server, apply, options.json)]);
+    await Promise.race([ending, welcome(server, name, { apply, json: options.json })]);
     await ending;
   } finally {
     // In this order, so that the receipts of agentd's last teardowns are recorded.
@@ -34,9 +35,12 @@ export async function up({ memoryBudget, apply, ...options }: UpOptions): Promis
   process.exit();
 }
 
-async function welcome(server: RunningServer, paths: string[] | undefined, json: boolean | undefined): Promise<void> {
+async function welcome(
+  server: RunningServer,
+  name: string,
+  { apply: paths, json }: Pick<UpOptions, "apply" | "json">,
+): Promise<void> {
   const api = createHttpClient({ url: server.url, token: server.token, allowInsecure: true });
-  const { name } = await server.localHost();
   while (!(await api.hosts.list.query()).some((host) => host.name === name && host.reachable)) {
     await sleep(25, undefined, { ref: false });
   }
