@@ -20,7 +20,7 @@ test("with two servers each occurrence runs once, and goes on when the one that 
   const before = (await succeeded()).length;
   await until("two more", async () => (await succeeded()).length >= before + 2);
 
-  await api.agents.apply.mutate({
+  await api.agents.declare.mutate({
     path: join(folder, "agent.toml"),
     source: readFileSync(join(folder, "agent.toml"), "utf8").replace("[agent]", "[agent]\nmonitor = false"),
     timezone: "UTC",

@@ -32,7 +32,7 @@ export async function init(given: string, options: InitOptions): Promise<void> {
   note(`With torpor up running, try:\n  torpor apply ${argument}\n  torpor send ${name} hello`);
 }
 
-function nameFor(folder: string): string {
+export function nameFor(folder: string): string {
   return (
     basename(folder)
       .replace(/[^\w.-]+/g, "-")

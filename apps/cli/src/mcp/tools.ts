@@ -1,10 +1,11 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { createHttpClient } from "@torpor/client/http";
 import type { Client } from "@torpor/client/router";
 import { seconds } from "@torpor/core/time";
 import type { Instance } from "@torpor/core/views";
 import { z } from "zod";
-import { connect, isInsideRun } from "../connect.ts";
+import { findEndpoint, isInsideRun } from "../connect.ts";
 import { asFailure } from "../failure.ts";
 
 /** Clients give a call up after a minute unless told otherwise. */
@@ -98,7 +99,7 @@ export function addTools(server: McpServer): void {
 
 async function answer(call: (api: Client) => Promise<object>): Promise<CallToolResult> {
   try {
-    const result = await call(connect());
+    const result = await call(createHttpClient({ ...findEndpoint(), source: "mcp" }));
     const isError = "status" in result && ["failed", "interrupted", "cancelled"].includes(String(result.status));
     return { content: [{ type: "text", text: JSON.stringify(result) }], isError };
   } catch (error) {

@@ -13,7 +13,7 @@ const hourly = 'type = "interval"\ninterval_minutes = 60';
 
 async function declare(name: string, schedule: string) {
   const source = `[agent]\nname = "${name}"\n[run]\ncommand = "true"\n[[schedules]]\nid = "s"\n${schedule}`;
-  await api().agents.apply({ path: `/${name}/agent.toml`, source, timezone: "America/New_York" });
+  await api().agents.declare({ path: `/${name}/agent.toml`, source, timezone: "America/New_York" });
   await pass(0);
 }
 

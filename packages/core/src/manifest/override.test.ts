@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { overrideLines, parseOverride } from "./override.ts";
+import { parseOverride } from "./override.ts";
+import { overrideLines } from "./override-lines.ts";
 import { parseManifest } from "./parse.ts";
 
 test("an override holds only what was set, and its lines give a manifest the same policy", () => {

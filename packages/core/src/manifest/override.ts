@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { quote } from "../address/quote.ts";
 import { ManifestError } from "./error.ts";
-import { declaredPolicy, POLICY_KEYS } from "./policy.ts";
+import { POLICY_KEYS } from "./override-lines.ts";
+import { declaredPolicy } from "./policy.ts";
 import { agentSchema, lifecycleSchema } from "./schema.ts";
 import type { Policy } from "./spec.ts";
 import { nearest } from "./suggest.ts";
 import { validate } from "./validate.ts";
+
+export { overrideLines } from "./override-lines.ts";
 
 const ORIGIN = "--set";
 const SETTABLE = [...Object.values(POLICY_KEYS).map((key) => key.join(".")), "lifecycle.mode"];
@@ -31,22 +34,6 @@ export function parseOverride(settings: string[]): Partial<Policy> {
     throw refusal("A rollout can't make an agent oneshot, which speaks another protocol. Change its manifest.");
   }
   return policy;
-}
-
-/** The TOML that makes an override part of a manifest. */
-export function overrideLines(policy: Partial<Policy>): string {
-  const tables = new Map<string, string[]>();
-  for (const [part, [table, key]] of Object.entries(POLICY_KEYS)) {
-    const value = policy[part as keyof Policy];
-    if (value === undefined) continue;
-    tables.set(table, [...(tables.get(table) ?? []), lineFor(key, value)]);
-  }
-  return [...tables].map(([table, lines]) => [`[${table}]`, ...lines].join("\n")).join("\n\n");
-}
-
-function lineFor(key: string, value: string | number | null): string {
-  if (value === null) return key === "max_invocations" ? `${key} = 0` : `# no ${key}`;
-  return `${key} = ${key.endsWith("_seconds") ? Number(value) / 1000 : JSON.stringify(value)}`;
 }
 
 /** A shell has usually taken the quotes off a word, but not always. */

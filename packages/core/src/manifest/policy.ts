@@ -3,19 +3,6 @@ import { wholeMs } from "./fields.ts";
 import type { Manifest } from "./schema.ts";
 import type { DriverName, Gateway, Policy } from "./spec.ts";
 
-/** The manifest key behind each part of a policy. */
-export const POLICY_KEYS = {
-  requestTimeoutMs: ["agent", "timeout_seconds"],
-  residency: ["lifecycle", "residency"],
-  idleTimeoutMs: ["lifecycle", "idle_timeout_seconds"],
-  startupTimeoutMs: ["lifecycle", "startup_timeout_seconds"],
-  maxInvocations: ["lifecycle", "max_invocations"],
-  maxInstances: ["lifecycle", "max_instances"],
-  sideProcesses: ["lifecycle", "side_processes"],
-  reapAfterMs: ["lifecycle", "reap_after_seconds"],
-  continuity: ["lifecycle", "continuity"],
-} as const satisfies Record<keyof Policy, readonly [string, string]>;
-
 type Declared = { agent?: Pick<Manifest["agent"], "timeout_seconds"> } & Pick<Manifest, "lifecycle">;
 
 /** The parts of a policy that were written down. */
