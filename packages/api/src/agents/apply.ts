@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { DEFAULT_KEY } from "@torpor/core/address/key";
-import { overrideLines } from "@torpor/core/manifest/override";
+import { overrideLines } from "@torpor/core/manifest/override-lines";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { nextStamp } from "@torpor/core/placement/stamp";
 import { type AgentRow, agents, removedAgents } from "@torpor/db/schema/agents";
