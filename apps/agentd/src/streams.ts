@@ -1,3 +1,4 @@
+import { explainNotServing } from "@torpor/core/lifecycle/explain";
 import type { Signal, Stream, StreamInput } from "@torpor/core/link/frames";
 import type { Engine } from "@torpor/host/engine/engine";
 import { attachTerminal } from "./terminal.ts";
@@ -58,7 +59,9 @@ export class Streams {
       atClose(engine.host.logs.follow(address, channel.data));
       return;
     }
-    if (!engine.fleet.instance(address)) throw new Error(`${address} is not on this host any more. Attach again.`);
+    const view = engine.view(address);
+    const refusal = view ? explainNotServing(view) : `${address} is not on this host any more. Attach again.`;
+    if (refusal !== null) throw new Error(refusal);
     engine.observe(address, { type: "attached", id, actor: stream.actor });
     atClose(() => engine.observe(address, { type: "detached", id }));
     atClose(

@@ -1,4 +1,5 @@
 import { Fleet } from "@torpor/core/fleet/fleet";
+import { type View, viewOf } from "@torpor/core/lifecycle/draft";
 import type { Observation } from "@torpor/core/lifecycle/effects";
 import type { Fact } from "@torpor/core/lifecycle/facts";
 import type { Instance } from "@torpor/core/lifecycle/instance";
@@ -34,6 +35,7 @@ export class Engine implements Machine {
   /** What the runs did while no agentd was there, until all of them have been looked at. */
   #missed: Seen[] | null = [];
   #mayStart: Promise<unknown> = Promise.resolve();
+  #shuttingDown = false;
   #soon: NodeJS.Immediate | null = null;
   #beat: NodeJS.Timeout | undefined;
   #alarm: NodeJS.Timeout | undefined;
@@ -72,6 +74,12 @@ export class Engine implements Machine {
     return this.host.holdings.runs.size + this.host.holdings.leftovers.size === 0;
   }
 
+  view(address: string): View | undefined {
+    const instance = this.fleet.instance(address);
+    const agent = instance && this.fleet.agent(instance.agent);
+    return agent && viewOf(instance, { agent, now: this.#clock.now(), shuttingDown: this.#shuttingDown });
+  }
+
   intend(intent: Intent): "ok" | "gap" {
     this.commitSoon();
     return this.fleet.intend(intent, this.#clock.now());
@@ -93,6 +101,7 @@ export class Engine implements Machine {
   }
 
   shutdown(force: boolean): void {
+    this.#shuttingDown = true;
     this.fleet.shutdown(force, this.#clock.now());
     this.commitSoon();
   }
