@@ -1,0 +1,107 @@
+import { rmSync } from "node:fs";
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, test } from "vitest";
+import type { Daemon } from "../rig/daemon.ts";
+import { isAlive } from "../rig/leftovers.ts";
+import { Rig } from "../rig/rig.ts";
+import { until } from "../rig/until.ts";
+
+const rig = await Rig.create();
+let server: Daemon;
+let a: Daemon;
+let b: Daemon;
+beforeAll(async () => {
+  server = await rig.server();
+  [a, b] = await Promise.all([rig.agentd("a"), rig.agentd("b")]);
+});
+beforeEach(() => onTestFailed(() => console.error(rig.logs())));
+afterAll(() => rig.stop());
+
+const on = (host) => ({ manifest: { placement: { host } } });
+const ended = ({ id }) => rig.api.messages.wait.query({ id });
+const gone = (pid) => until(`the end of ${pid}`, () => !isAlive(pid));
+const blocked = (address, by) => rig.until(address, ({ blockers }) => blockers.some(({ kind }) => kind === by));
+
+test("an agent that no host can run says what each lacks", async () => {
+  await rig.apply("exotic", { manifest: { run: { command: "no-such-program" } } });
+  expect((await rig.post("exotic")).waiting).toMatch(/(\b[ab] lacks .*no-such-program.*){2}/);
+});
+
+test("a move waits for no job, and then starts a new conversation on the other host", async () => {
+  const address = "mover";
+  const agent = await rig.scripted(address, on("a"));
+  await rig.send(address, { job: "build", emit: [{ kind: "session", session: "s-1" }] });
+  await expect(rig.api.instances.move.mutate({ address, to: "b" })).rejects.toMatchObject({
+    data: { blockers: [{ kind: "job" }] },
+  });
+  expect(await rig.send(address)).toMatchObject({ status: "answered", generation: 1 });
+
+  agent.release("build");
+  await rig.until(address, ({ blockers }) => blockers.length === 0);
+  expect(await rig.api.instances.move.mutate({ address, to: "b" })).toMatchObject({
+    host: "b",
+    state: "cold",
+    session: null,
+  });
+  expect(isAlive(agent.frames()[0].pid)).toBe(false);
+  expect(await rig.send(address)).toMatchObject({ status: "answered", generation: 2 });
+  expect(agent.frames("hello")[1].session).toBeFalsy();
+});
+
+test("an approval that outlives both daemons and is given twice lands once", async () => {
+  const agent = await rig.scripted("careful", on("a"));
+  const message = await rig.post("careful", { ask: { title: "Deploy?" } });
+  await blocked("careful", "approval");
+  await Promise.all([a.restart(), server.restart()]);
+
+  const [{ id }, ...others] = await rig.api.approvals.list.query({ address: "careful" });
+  expect([others, agent.frames("decision")]).toEqual([[], []]);
+  for (const _ of [1, 2]) await rig.api.approvals.decide.mutate({ id, decision: "allow" });
+  expect(await ended(message)).toMatchObject({ output: "allowed", generation: 1 });
+  await rig.send("careful");
+  expect(agent.frames("decision")).toHaveLength(1);
+});
+
+test("a host that comes back ends what was closed or moved while it was away, and answers what waited", async () => {
+  const agents = await Promise.all(["closed", "moved", "patient"].map((name) => rig.scripted(name, on("a"))));
+  const sidePid = Number((await rig.send("closed", { shell: "nohup sleep 600 >/dev/null 2>&1 & echo $!" })).output);
+  const held = await rig.post("moved", { hold: "never" });
+  await Promise.all([blocked("moved", "turn"), rig.send("patient")]);
+  await a.kill();
+  expect(await rig.until("patient", ({ stale }) => stale)).toMatchObject({ state: "active" });
+
+  await rig.api.instances.close.mutate({ address: "closed" });
+  await rig.api.instances.move.mutate({ address: "moved", to: "b", force: true });
+  const waiting = await rig.post("patient", "still there?");
+  expect(waiting.waiting).toMatch(/unreachable/);
+  expect(await ended(held)).toMatchObject({ status: "interrupted" });
+
+  await a.start();
+  await Promise.all([sidePid, agents[0].frames()[0].pid, agents[1].frames()[0].pid].map(gone));
+  expect(await ended(waiting)).toMatchObject({ output: "still there?", generation: 1 });
+  expect(await rig.send("moved", "next")).toMatchObject({ output: "next" });
+  expect(agents[1].texts()).toEqual([undefined, "next"]);
+});
+
+test("a host whose home was wiped repeats no message, and serves the next", async () => {
+  const agent = await rig.scripted("amnesiac", on("b"));
+  const held = await rig.post("amnesiac", { text: "first", hold: "never" });
+  await until("the request", () => agent.texts().length === 1);
+  await b.kill();
+  rmSync(b.home, { recursive: true });
+  await b.start();
+
+  expect(await ended(held)).toMatchObject({ status: "interrupted" });
+  expect(await rig.send("amnesiac", "second")).toMatchObject({ output: "second" });
+  expect(agent.texts()).toEqual(["first", "second"]);
+});
+
+test("a removed host ends its runs and exits", async () => {
+  const { pid } = await rig.api.instances.wake.mutate({ address: "patient" });
+  await rig.api.hosts.remove.mutate({ name: "a" });
+  await a.program.ended;
+  await gone(pid);
+  expect(await rig.show("patient")).toMatchObject({
+    host: null,
+    error: expect.stringContaining("a has not been added"),
+  });
+});
