@@ -41,6 +41,8 @@ export async function agentd({ server, memoryBudget, allowInsecure, supervised }
     serverUrl: server,
     version,
     memoryBudgetBytes: memoryBudget,
+    // The terminal of `up` is for a person, who needs to hear only of trouble.
+    log: supervised ? (level, text) => level === "warn" && note(`agentd: ${text}`) : undefined,
   });
   if (supervised) process.send?.("started");
 
