@@ -193,7 +193,7 @@ test("a stop suspends the idle, leaves the busy and says so, and a forced one en
   const down = (...args) => rig.spawn(["down", ...args], { home: agentd.home }).ended;
 
   const graceful = await down();
-  expect(graceful).toMatchObject({ status: 0, stdout: expect.stringMatching(/busy.*in a turn/) });
+  expect(graceful).toMatchObject({ status: 0, stdout: expect.stringMatching(/busy.*turn/) });
   expect(await receipts("idle")).toMatchObject([{ reason: "shutdown" }]);
   expect(isAlive(agent.frames()[0].pid)).toBe(true);
 

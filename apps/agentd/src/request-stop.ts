@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
+import { Fleet } from "@torpor/core/fleet/fleet";
+import type { SavedClock } from "@torpor/host/engine/clock";
 import { HostPaths } from "@torpor/host/engine/paths";
 import { type LeftRunning, leftRunning, settle } from "@torpor/host/engine/settle";
 import { FleetStore, openJournal } from "@torpor/host/engine/store";
@@ -38,7 +40,8 @@ const warn = (text: string): void => logToStderr("warn", text);
 function readLeft(home: string): LeftRunning[] {
   const journal = openJournal(home, warn);
   journal.close();
-  return leftRunning(new FleetStore(journal).load().instances);
+  const mono = (journal.get("clock") as SavedClock | undefined)?.mono ?? 0;
+  return leftRunning(new Fleet(new FleetStore(journal).load()), { mono, wall: Date.now() });
 }
 
 /** The receipts wait in the outbox for the next agentd. */

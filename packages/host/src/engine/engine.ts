@@ -4,6 +4,7 @@ import type { Observation } from "@torpor/core/lifecycle/effects";
 import type { Fact } from "@torpor/core/lifecycle/facts";
 import type { Instance } from "@torpor/core/lifecycle/instance";
 import type { HostMemory, Intent, Sample } from "@torpor/core/link/frames";
+import type { Instant } from "@torpor/core/time";
 import type { Journal } from "../journal/journal.ts";
 import { openProcesses, type Processes } from "../processes/processes.ts";
 import { readHostMemory } from "../sampling/memory.ts";
@@ -72,6 +73,10 @@ export class Engine implements Machine {
   /** It has no run and no side process to look after. */
   isEmpty(): boolean {
     return this.host.holdings.runs.size + this.host.holdings.leftovers.size === 0;
+  }
+
+  now(): Instant {
+    return this.#clock.now();
   }
 
   view(address: string): View | undefined {
