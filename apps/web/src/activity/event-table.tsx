@@ -4,6 +4,7 @@ import type { Event } from "@torpor/core/views";
 import type { ReactNode } from "react";
 import { AddressLink } from "../ui/address-link.tsx";
 import { Badge } from "../ui/badge.tsx";
+import { ErrorText } from "../ui/error-text.tsx";
 import { STATES, StateLabel } from "../ui/state.tsx";
 import { NOTHING, Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
@@ -37,7 +38,9 @@ export function EventTable({ events, about }: { events: readonly Event[]; about:
           header: "What happened",
           className: "[overflow-wrap:anywhere]",
           cell: ({ summary, critical }) => (
-            <span className={critical ? "text-danger" : ""}>{safeLine(summary, 600)}</span>
+            <div className={critical ? "text-danger" : ""}>
+              <ErrorText text={summary} />
+            </div>
           ),
         },
         {

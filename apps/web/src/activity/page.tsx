@@ -7,7 +7,7 @@ import { setParameters, useParameter } from "../live/url-state.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Empty } from "../ui/empty.tsx";
-import { ChoiceFilter, SearchFilter } from "../ui/filters.tsx";
+import { ChoiceFilter, Filters, SearchFilter } from "../ui/filters.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Page } from "../ui/page.tsx";
 import { EventTable } from "./event-table.tsx";
@@ -37,7 +37,7 @@ export function ActivityPage(): ReactNode {
   return (
     <Page title="Activity" lead="Every transition, and every act of a person, newest first.">
       <Card flush>
-        <div className="flex flex-wrap items-center gap-2 border-b p-3 sm:px-4">
+        <Filters>
           <SearchFilter label="Search events" />
           <ChoiceFilter
             parameter="only"
@@ -66,7 +66,7 @@ export function ActivityPage(): ReactNode {
               Back to the newest
             </Button>
           )}
-        </div>
+        </Filters>
         <Loaded query={events}>
           {(list) => (
             <>

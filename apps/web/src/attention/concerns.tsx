@@ -1,4 +1,3 @@
-import { safeText } from "@torpor/core/safe-text";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { cancelMessage, retryMessage } from "../controls/messages.ts";
@@ -9,6 +8,7 @@ import { useRole } from "../live/session.ts";
 import { AddressLink } from "../ui/address-link.tsx";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
+import { ErrorText } from "../ui/error-text.tsx";
 import { useFirstFew } from "../ui/first-few.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Concern } from "./needs.ts";
@@ -52,9 +52,9 @@ function Group({ title, concerns }: { title: string; concerns: Concern[] }): Rea
                   <Time at={concern.since} />
                 </span>
               </p>
-              <p className="mt-0.5 line-clamp-4 whitespace-pre-wrap text-muted leading-5 [overflow-wrap:anywhere]">
-                {safeText(concern.detail)}
-              </p>
+              <div className="mt-0.5 text-muted">
+                <ErrorText text={concern.detail} />
+              </div>
             </div>
             {operator && (
               <div className="flex gap-2">

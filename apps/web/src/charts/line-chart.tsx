@@ -55,7 +55,7 @@ export function LineChart({ label, x, counting, lines, unit, height = 140 }: Lin
           return (
             <span key={name} className="flex items-center gap-1.5">
               <span
-                className={`w-3 border-t-2 ${dashed ? "border-dashed" : ""}`}
+                className={`w-4 border-t-2 ${dashed ? "border-dashed" : ""}`}
                 style={{ borderColor: `var(--${colour})` }}
               />
               {name}

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-const WIDTH = 56;
+const WIDTH = 48;
 const HEIGHT = 16;
 
 /** The shape of a series, from zero to its own peak. */

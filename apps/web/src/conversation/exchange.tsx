@@ -6,6 +6,7 @@ import { cancelMessage, retryMessage } from "../controls/messages.ts";
 import { useRole } from "../live/session.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { ErrorText } from "../ui/error-text.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted, formatLatency } from "../words/quantities.ts";
 import { Answer, Request } from "./texts.tsx";
@@ -48,11 +49,9 @@ export const Exchange: FC<ExchangeProps> = memo(({ message, live }: ExchangeProp
       {status === "running" && <LiveText text={live ?? ""} />}
       <Answer message={message} />
       {error && error !== message.output && (
-        <p
-          className={`line-clamp-20 whitespace-pre-wrap leading-5 [overflow-wrap:anywhere] ${status === "failed" ? "text-danger" : "text-muted"}`}
-        >
-          {safeText(error)}
-        </p>
+        <div className={status === "failed" ? "text-danger" : "text-muted"}>
+          <ErrorText text={error} />
+        </div>
       )}
     </li>
   );

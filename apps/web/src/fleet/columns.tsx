@@ -13,21 +13,21 @@ interface Column {
 }
 
 export const COLUMNS = {
-  address: { title: "Address", sort: "address", cell: "truncate", width: "md:w-36 xl:w-[14%]" },
-  host: { title: "Host", sort: "host", cell: "truncate max-lg:hidden", width: "w-24" },
+  address: { title: "Address", sort: "address", cell: "truncate", width: "md:w-36 xl:w-[13%]" },
+  host: { title: "Host", sort: "host", cell: "truncate max-lg:hidden", width: "w-20 2xl:w-28" },
   state: { title: "State", sort: "state", cell: "truncate", width: "w-24" },
   why: { title: "Why", hint: "Why it is awake, or when it will be suspended", cell: "", width: "" },
-  processes: { title: "Procs", hint: "Processes", sort: "processes", cell: "numeric max-xl:hidden", width: "w-14" },
-  threads: { title: "Threads", sort: "threads", cell: "numeric max-xl:hidden", width: "w-17" },
+  processes: { title: "Procs", hint: "Processes", sort: "processes", cell: "numeric max-xl:hidden", width: "w-12" },
+  threads: { title: "Threads", sort: "threads", cell: "numeric max-xl:hidden", width: "w-15" },
   pss: {
     title: "PSS",
     hint: "Proportional set size: memory, with shared pages split among their users",
     sort: "pss",
     cell: "numeric",
-    width: "w-20 lg:w-36",
+    width: "w-20 lg:w-33",
   },
   side: { title: "Side", hint: "Side processes", sort: "side", cell: "numeric max-xl:hidden", width: "w-22" },
-  queue: { title: "Queue", sort: "queue", cell: "numeric max-lg:hidden", width: "w-15" },
+  queue: { title: "Queue", sort: "queue", cell: "numeric max-lg:hidden", width: "w-13" },
   lease: { title: "Lease", sort: "lease", cell: "numeric max-lg:hidden", width: "w-16" },
 } as const satisfies Record<string, Column>;
 

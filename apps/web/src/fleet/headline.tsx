@@ -17,7 +17,7 @@ export function Headline({ totals }: { totals: Totals }): ReactNode {
       <Figure label="Memory released" value={formatBytes(releasedBytes)}>
         {releasedBytes > 0
           ? `${formatPercent(releasedBytes / (releasedBytes + inUse))} of what the fleet would hold`
-          : "Counted as instances go cold"}
+          : "Counted at each teardown"}
       </Figure>
       <Figure label="Instances" value={formatCount(STATES.reduce((sum, state) => sum + states[state], 0))}>
         <span className="flex flex-wrap gap-x-3">

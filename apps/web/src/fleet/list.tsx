@@ -6,7 +6,7 @@ import { setParameters } from "../live/url-state.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Empty } from "../ui/empty.tsx";
-import { ChoiceFilter, SearchFilter } from "../ui/filters.tsx";
+import { ChoiceFilter, Filters, SearchFilter } from "../ui/filters.tsx";
 import { STATES } from "../ui/state.tsx";
 import { counted, formatCount } from "../words/quantities.ts";
 import { filterInstances, groupInstances, sortInstances, type View } from "./arrange.ts";
@@ -47,13 +47,13 @@ export function InstanceList({ instances }: { instances: readonly Instance[] }):
 
   return (
     <Card flush>
-      <div className="flex flex-wrap items-center gap-2 border-b p-3 sm:px-4">
+      <Filters>
         <SearchFilter label="Search instances" />
         <ChoiceFilter parameter="state" label="Filter by state" none="Any state" choices={[...STATES, "stale"]} />
         <ChoiceFilter parameter="hold" label="Filter by reason" none="Any reason" choices={Object.entries(HOLDS)} />
         <ChoiceFilter parameter="host" label="Filter by host" none="Any host" choices={hosts} />
         <ChoiceFilter parameter="agent" label="Filter by agent" none="Any agent" choices={agents} />
-        <p role="status" className="ml-auto text-muted text-xs tabular-nums max-sm:order-last max-sm:w-full">
+        <p role="status" className="ml-auto text-muted text-xs tabular-nums whitespace-nowrap max-md:order-last">
           {shown.length < instances.length && `${formatCount(shown.length)} of `}
           {counted(instances.length, "instance")}
         </p>
@@ -66,7 +66,7 @@ export function InstanceList({ instances }: { instances: readonly Instance[] }):
             ["agent", "By agent"],
           ]}
         />
-      </div>
+      </Filters>
       {shown.length === 0 ? (
         <Empty title="No instance matches">
           <Button onClick={clearFilters}>Clear the filters</Button>

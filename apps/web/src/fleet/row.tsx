@@ -36,7 +36,7 @@ export const Row: FC<RowProps> = memo(({ instance, index, measure, selected, sel
       data-index={index}
       data-address={address}
       aria-rowindex={index + 2}
-      className={`h-10 ${selected ? "bg-accent/5" : "hover:bg-subtle/60"} ${current ? "*:first:shadow-[inset_2px_0_var(--accent)]" : ""}`}
+      className={`group h-10 ${selected ? "bg-accent/5" : "hover:bg-subtle/60"} ${current ? "*:first:shadow-[inset_2px_0_var(--accent)]" : ""}`}
     >
       {select && (
         <td data-area="select">
@@ -65,7 +65,7 @@ export const Row: FC<RowProps> = memo(({ instance, index, measure, selected, sel
       <td data-area="pss" className={COLUMNS.pss.cell}>
         <div className="flex items-center justify-end gap-1 max-lg:[&>svg]:hidden">
           {points && <Sparkline points={points} />}
-          <span className="w-17 shrink-0">{pssBytes > 0 ? formatBytes(pssBytes) : NOTHING}</span>
+          <span className="w-16 shrink-0">{pssBytes > 0 ? formatBytes(pssBytes) : NOTHING}</span>
         </div>
       </td>
       <td className={COLUMNS.side.cell} title={sideProcesses.map(({ command }) => safeLine(command, 100)).join("\n")}>
@@ -80,7 +80,7 @@ export const Row: FC<RowProps> = memo(({ instance, index, measure, selected, sel
       <td className={COLUMNS.queue.cell}>{queued > 0 ? formatCount(queued) : NOTHING}</td>
       <td className={COLUMNS.lease.cell}>{leasedUntil ? <Time at={leasedUntil} as="left" /> : NOTHING}</td>
       {select && (
-        <td data-area="actions" className="pr-2! *:justify-end">
+        <td data-area="actions" className="pr-2! text-muted *:justify-end group-hover:text-ink">
           <InstanceButtons small look="quiet" instances={[instance]} />
         </td>
       )}

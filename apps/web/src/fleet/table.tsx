@@ -82,7 +82,7 @@ export function FleetTable({ lines, shown, selected, selection, setSelection }: 
           )}
           <Headings />
           {operator && (
-            <th scope="col" className="w-61">
+            <th scope="col" className="w-53">
               <span className="sr-only">Actions</span>
             </th>
           )}

@@ -6,6 +6,7 @@ import { useClock } from "../live/clock.ts";
 import { trpc } from "../live/connection.ts";
 import { useRole } from "../live/session.ts";
 import { Button } from "../ui/button.tsx";
+import { ErrorText } from "../ui/error-text.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted } from "../words/quantities.ts";
@@ -24,7 +25,7 @@ export function Conditions({ instance }: { instance: Instance }): ReactNode {
       )}
       {error && (
         <Notice tone="danger">
-          {safeText(error)}
+          <ErrorText text={error} />
           {failures > 0 && (
             <p className="text-muted">
               {counted(failures, "failure")} in a row.{" "}

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { overrideLines } from "@torpor/core/manifest/override";
+import { overrideLines } from "@torpor/core/manifest/override-lines";
 import type { Policy } from "@torpor/core/manifest/spec";
 import { safeText } from "@torpor/core/safe-text";
 import type { Instance } from "@torpor/core/views";

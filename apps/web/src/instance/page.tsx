@@ -45,7 +45,8 @@ function Overview({ instance }: { instance: Instance }): ReactNode {
       lead={
         <div role="status" aria-live="off" aria-label="State" className="flex h-5 items-center gap-3 text-ink">
           <StateLabel state={instance.state} />
-          <Why instance={instance} />
+          {/* An error is shown in full just below. */}
+          <Why instance={{ ...instance, error: null }} />
         </div>
       }
       actions={operator && <InstanceActions instance={instance} />}

@@ -28,7 +28,7 @@ export function InstanceTabs({ instance }: { instance: Instance }): ReactNode {
   return (
     <Card flush className="overflow-clip">
       <Tabs.Root value={tab} onValueChange={(name) => setParameters({ tab: name })}>
-        <Tabs.List aria-label="Views" className="flex overflow-x-auto border-b px-1 [scrollbar-width:none]">
+        <Tabs.List aria-label="Views" className="tab-strip flex border-b pl-1">
           {NAMES.map((name) => (
             <Tabs.Trigger
               key={name}

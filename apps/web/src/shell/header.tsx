@@ -31,7 +31,7 @@ export function Header(): ReactNode {
         </Link>
         <nav
           aria-label="Pages"
-          className="order-last -mx-3 flex min-w-0 grow basis-full overflow-x-auto [scrollbar-width:none] lg:order-none lg:mx-0 lg:basis-0"
+          className="order-last -mx-3 flex min-w-0 grow basis-full tab-strip lg:order-none lg:mx-0 lg:basis-0"
         >
           {pages.map(({ path, title }) => (
             <Link

@@ -11,7 +11,7 @@ export function Facts({ facts }: { facts: readonly Fact[] }): ReactNode {
         .map(([name, value]) => (
           <div key={name} className="contents">
             <dt className="text-muted">{name}</dt>
-            <dd className="text-right tabular-nums [overflow-wrap:anywhere]">{value}</dd>
+            <dd className="text-right [overflow-wrap:anywhere]">{value}</dd>
           </div>
         ))}
     </dl>

@@ -5,6 +5,11 @@ import { Input, Select } from "./fields.tsx";
 import { Key } from "./key.tsx";
 import { useShortcuts } from "./shortcuts.ts";
 
+/** A row of filters. On a phone it scrolls sideways, and leaves the screen to the list. */
+export function Filters({ children }: { children: ReactNode }): ReactNode {
+  return <div className="tab-strip flex items-center gap-2 border-b p-3 md:flex-wrap md:px-4">{children}</div>;
+}
+
 /** A search box whose text is the `q` parameter. */
 export function SearchFilter({ label }: { label: string }): ReactNode {
   const box = useRef<HTMLInputElement>(null);
@@ -15,7 +20,7 @@ export function SearchFilter({ label }: { label: string }): ReactNode {
     if (box.current && box.current !== document.activeElement) box.current.value = text;
   }, [text]);
   return (
-    <div className="relative w-full sm:w-64">
+    <div className="relative w-48 shrink-0 sm:w-64">
       <Search aria-hidden className="pointer-events-none absolute inset-y-0 left-2.5 my-auto size-3.5 text-muted" />
       <Input
         ref={box}
@@ -52,7 +57,7 @@ export function ChoiceFilter({ parameter, label, none, choices }: ChoiceFilterPr
       aria-label={label}
       value={value}
       onChange={(event) => setParameters({ [parameter]: event.target.value })}
-      className={`flex-1 basis-28 sm:max-w-44 sm:flex-none sm:basis-auto ${value ? "" : "text-muted"}`}
+      className={`max-w-40 shrink-0 ${value ? "" : "text-muted"}`}
     >
       <option value="">{none}</option>
       {[...options].map(([choice, text]) => (

@@ -13,7 +13,7 @@ export function Page({ title, lead, actions, narrow, children }: PageProps): Rea
   return (
     <div className={`space-y-4 ${narrow ? "mx-auto max-w-4xl" : ""}`}>
       <div className="flex flex-wrap items-center justify-between gap-3 pt-1">
-        <div className="min-w-0">
+        <div className="min-w-0 flex-1 basis-52">
           <h1 className="font-semibold text-lg tracking-tight [overflow-wrap:anywhere]">{title}</h1>
           {lead && <div className="mt-0.5 text-muted">{lead}</div>}
         </div>
