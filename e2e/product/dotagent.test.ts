@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Finding } from "@torpor/core/doctor/finding";
 import { expect, onTestFinished, test } from "vitest";
@@ -99,12 +99,13 @@ test("a reload that meets a half-written, empty or missing manifest names it, ke
 test("init writes a starter for the harness that it finds, and never over a manifest", async () => {
   const bin = rig.folder("bin");
   writeFileSync(join(bin, "codex"), "#!/bin/sh\n", { mode: 0o755 });
-  const folder = join(rig.dir, "my helper");
+  symlinkSync("/bin/sh", join(bin, "sh"));
+  const folder = join(rig.dir, "my notes");
   const init = () => rig.spawn(["init", folder], { env: { PATH: bin } }).ended;
 
   expect((await init()).status).toBe(0);
   const written = readFileSync(join(folder, "agent.toml"), "utf8");
-  expect(written).toMatch(/name = "my-helper".*driver = "codex".*residency = "on-demand"/s);
+  expect(written).toMatch(/name = "my-notes".*driver = "codex".*residency = "on-demand"/s);
   expect(await init()).toMatchObject({ status: 2, stderr: expect.stringContaining("exists already") });
 });
 

@@ -1,5 +1,3 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { MAX_HOPS } from "@torpor/core/gateway/admit";
@@ -90,17 +88,28 @@ test("an agent delegates over MCP, goes cold, and is woken by the result", async
 });
 
 test("agents that hand every message and result back to each other come to a stop", async () => {
-  const script = `torpor send "$PEER" again --no-wait 2>>../refusals`;
+  const script = `#!${process.execPath}
+const { TORPOR_URL, TORPOR_TOKEN, PEER } = process.env;
+require("node:readline").createInterface({ input: process.stdin }).on("line", async (line) => {
+  if (JSON.parse(line).kind === "hello") return console.log('{"kind":"ready","ok":true}');
+  const headers = { authorization: "Bearer " + TORPOR_TOKEN, "content-type": "application/json" };
+  const response = await fetch(new URL("/api/messages/" + PEER, TORPOR_URL), { method: "POST", headers, body: "{}" });
+  console.log(JSON.stringify({ output: (await response.json()).error ?? "passed on" }));
+});`;
   for (const [name, peer] of [
     ["ping", "pong"],
     ["pong", "ping"],
   ] as const) {
     await rig.apply(name, {
       script,
-      manifest: { agent: { delegates: [peer] }, env: { extra: { PEER: peer } }, gateway: { per_minute: 0 } },
+      manifest: {
+        agent: { delegates: [peer] },
+        env: { extra: { PEER: peer } },
+        lifecycle: { residency: "on-demand" },
+        gateway: { per_minute: 0 },
+      },
     });
   }
-  writeFileSync(join(rig.dir, "agents/refusals"), "");
   await rig.post("ping");
   const all = async () =>
     (
@@ -111,6 +120,5 @@ test("agents that hand every message and result back to each other come to a sto
     const count = (source: string) => messages.filter((message) => message.source === source).length;
     return messages.every(({ endedAt }) => endedAt) && count("agent") > 0 && count("agent") === count("delegation");
   });
-  expect(readFileSync(join(rig.dir, "agents/refusals"), "utf8")).toContain(`delegated ${MAX_HOPS} times`);
-  console.log((await all()).length);
+  expect((await all()).map(({ output }) => output).join()).toContain(`delegated ${MAX_HOPS} times`);
 });

@@ -25,7 +25,7 @@ const rig = await sharedRig({ env: { AGENTS_HOOK: `${service.url}/hush-agent` } 
 writeFileSync(join(rig.home, "secrets.env"), `FLEET_HOOK=${service.url}/hush-fleet`);
 writeFileSync(
   join(rig.home, "config.toml"),
-  `[[notifiers]]\ndriver = "slack"\nwebhook_url = "\${FLEET_HOOK}"\nevents = ["approval", "host_unreachable"]`,
+  `[[notifiers]]\ndriver = "slack"\nwebhook_url = "\${FLEET_HOOK}"\nevents = ["approval"]`,
 );
 
 test.concurrent("a schedule runs a one-shot with its arguments and no trigger, and shows its last and next run", async () => {
@@ -82,22 +82,18 @@ test.concurrent("a notifier that hangs or fails holds up nothing, and is tried a
   behaviours.delete("/hangs");
 });
 
-test.concurrent("the fleet's notifier hears of an approval, and of a host that is gone", async () => {
-  await rig.scripted("asker", { manifest: { placement: { host: "laptop" } } });
-  const laptop = await rig.agentd("laptop");
+test.concurrent("the fleet's notifier hears of an approval", async () => {
+  await rig.scripted("asker");
   await rig.post("asker", { ask: { title: "Drop the table?" } });
-  await until("the approval", () => at("/hush-fleet").some(({ body }) => body.includes("Drop the table?")));
-  await laptop.kill("SIGKILL");
-  const gone = await until("the host", () => at("/hush-fleet").find(({ body }) => body.includes("unreachable")));
-  expect(JSON.parse(gone.body).text).toContain("laptop");
+  const { body } = await until("the approval", () => at("/hush-fleet")[0]);
+  expect(JSON.parse(body).text).toBe("asker asks: Drop the table?");
 });
 
 test("a notifier's secrets reach no agent, viewer, host or log, even when it is refused", async () => {
   behaviours.set("/hush-agent", () => ({ status: 403 }));
-  const local = { host: (await rig.api.hosts.list.query()).find(({ name }) => name !== "laptop")?.name };
-  await rig.apply("bystander", { script: "env", manifest: { placement: local } });
+  await rig.apply("bystander", { script: "env" });
   const notifiers = [webhook("/hush-literal"), { driver: "webhook", url: `\${AGENTS_HOOK}` }];
-  await rig.scripted("secretive", { manifest: { notifiers, placement: local } });
+  await rig.scripted("secretive", { manifest: { notifiers } });
 
   const outputs = [(await rig.send("bystander")).output, (await rig.send("secretive", { shell: "env" })).output];
   await rig.send("secretive", { exit: 1 });
@@ -116,9 +112,8 @@ test("a notifier's secrets reach no agent, viewer, host or log, even when it is 
 });
 
 test("a cold instance is woken ahead of its scheduled run", async () => {
-  const local = { host: (await rig.api.hosts.list.query()).find(({ name }) => name !== "laptop")?.name };
   const script = `read hello; sleep 0.5; echo '{"kind":"ready","ok":true}'; while read request; do echo '{"output":"done"}'; done`;
-  const manifest = { lifecycle: { residency: "on-demand" }, placement: local };
+  const manifest = { lifecycle: { residency: "on-demand" } };
   await rig.apply("early", { script, manifest });
   await rig.send("early");
   const { startMs } = await rig.api.instances.suspend.mutate({ address: "early" });

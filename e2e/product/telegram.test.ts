@@ -62,7 +62,7 @@ const heard = (user: number, text: string) => until(text, () => telegram.texts(u
 const logged = async (type: string) =>
   (await rig.api.events.list.query({ type })).map(({ summary }) => summary).join("\n");
 
-test("two chats get two processes, and each resumes its own conversation after going cold", async () => {
+test.concurrent("two chats get two processes, and each resumes its own conversation after going cold", async () => {
   await Promise.all([talk(1, "apple"), talk(2, "pear")]);
   const [one, two] = await Promise.all([rig.until("chat/1", ({ pid }) => pid), rig.until("chat/2", ({ pid }) => pid)]);
   expect(one.pid).not.toBe(two.pid);
@@ -73,7 +73,7 @@ test("two chats get two processes, and each resumes its own conversation after g
   expect((await rig.show("chat/1")).generation).toBe(2);
 });
 
-test("the agent is told who wrote and where, and never the bot's token", async () => {
+test.concurrent("the agent is told who wrote and where, and never the bot's token", async () => {
   expect(JSON.parse((await talk(3, "trigger")).text)).toMatchObject({
     source: "telegram",
     actor: "3",
@@ -83,7 +83,7 @@ test("the agent is told who wrote and where, and never the bot's token", async (
   expect((await talk(3, "env")).text).toBe("token: undefined");
 });
 
-test("a stranger gets no answer and starts nothing, and the log has their id", async () => {
+test.concurrent("a stranger gets no answer and starts nothing, and the log has their id", async () => {
   telegram.write(999, "hello");
   await talk(4, "after");
   expect(telegram.texts(999)).toEqual([]);
@@ -91,13 +91,13 @@ test("a stranger gets no answer and starts nothing, and the log has their id", a
   expect(await logged("telegram.refused")).toContain("999");
 });
 
-test("a long answer arrives whole and in order, through Telegram's rate limit", async () => {
+test.concurrent("a long answer arrives whole and in order, through Telegram's rate limit", async () => {
   telegram.write(5, "long");
   await until("all of it", () => telegram.texts(5).join("") === "😀 ".repeat(6000));
   expect(telegram.texts(5)).toHaveLength(5);
 });
 
-test("a failure, a photo and a flood are each told to the sender", async () => {
+test.concurrent("a failure, a photo and a flood are each told to the sender", async () => {
   expect((await talk(6, "fail")).text).toContain("out of cheese");
   expect((await talk(6, undefined, { photo: [] })).text).toContain("Only text");
   for (const word of ["a", "b", "c", "d", "e"]) telegram.write(7, word);
@@ -105,7 +105,7 @@ test("a failure, a photo and a flood are each told to the sender", async () => {
   expect(await rig.api.messages.list.query({ address: "chat/7" })).toHaveLength(4);
 });
 
-test("an approval comes with buttons, which a stranger can't press and nobody can press twice", async () => {
+test.concurrent("an approval comes with buttons, which a stranger can't press and nobody can press twice", async () => {
   const asked = await talk(8, "deploy");
   expect(asked.text).toContain("Deploy?");
   telegram.press(999, asked, "Allow");
@@ -120,7 +120,7 @@ test("an approval comes with buttons, which a stranger can't press and nobody ca
   ]);
 });
 
-test("a question is answered with a button, or in a reply", async () => {
+test.concurrent("a question is answered with a button, or in a reply", async () => {
   const [first, second] = await Promise.all([talk(9, "choose"), talk(10, "choose")]);
   telegram.press(9, first, "blue");
   telegram.write(10, "green", { reply_to_message: second });
@@ -131,7 +131,14 @@ test("a question is answered with a button, or in a reply", async () => {
   ]);
 });
 
-test("a chat that has blocked the bot holds up no other", async () => {
+test.concurrent("an outage of Telegram loses neither a message nor its answer", async () => {
+  telegram.outages.push("getUpdates", "sendMessage");
+  await talk(16, "one");
+  await talk(16, "two");
+  expect([telegram.texts(16), telegram.outages]).toEqual([["one", "one two"], []]);
+});
+
+test.concurrent("a chat that has blocked the bot holds up no other", async () => {
   telegram.blocked.add(11);
   telegram.write(11, "hello");
   expect((await talk(12, "hello")).text).toBe("hello");

@@ -29,9 +29,8 @@ export class MockTelegram {
   updates: { update_id: number }[] = [];
   /** Users who have blocked the bot. */
   readonly blocked = new Set<number>();
-  /** While set, every call gets a 502. */
-  down = false;
-  throttled = 0;
+  /** The next calls of each of these methods get a 502, one for each time that it is listed. */
+  readonly outages: string[] = [];
   private readonly times = new Map<number, number[]>();
   private ids = 1000;
   private polls = 0;
@@ -66,12 +65,15 @@ export class MockTelegram {
   }
 
   private respond({ url, body, gone }: Received): Reply | Promise<Reply> {
-    const [, bot, method] = url.pathname.split("/");
-    if (this.down) return refuse(502, "Bad Gateway");
+    const [, bot, method = ""] = url.pathname.split("/");
+    if (this.outages.includes(method)) {
+      this.outages.splice(this.outages.indexOf(method), 1);
+      return refuse(502, "Bad Gateway");
+    }
     if (bot !== `bot${BOT_TOKEN}`) return refuse(401, "Unauthorized");
     if (method === "getUpdates") return this.getUpdates(JSON.parse(body), gone);
     if (method === "sendMessage") return this.sendMessage(JSON.parse(body));
-    const known = ["sendChatAction", "answerCallbackQuery", "editMessageReplyMarkup"].includes(method ?? "");
+    const known = ["sendChatAction", "answerCallbackQuery", "editMessageReplyMarkup"].includes(method);
     return known ? done(true) : refuse(404, "Not Found");
   }
 
@@ -79,11 +81,11 @@ export class MockTelegram {
     const poll = ++this.polls;
     const deadline = Date.now() + timeout * 1000;
     this.updates = this.updates.filter(({ update_id }) => update_id >= offset);
-    while (this.updates.length === 0 && Date.now() < deadline && !gone.aborted && !this.down) {
+    while (this.updates.length === 0 && Date.now() < deadline && !gone.aborted) {
       await sleep(5);
       if (poll !== this.polls) return refuse(409, "Conflict: terminated by other getUpdates request");
     }
-    return this.down ? refuse(502, "Bad Gateway") : done(this.updates.slice(0, 100));
+    return done(this.updates.slice(0, 100));
   }
 
   private sendMessage(message: Omit<Sent, "message_id">): Reply {
@@ -96,10 +98,7 @@ export class MockTelegram {
       return refuse(400, "Bad Request: BUTTON_DATA_INVALID");
     }
     const recent = (this.times.get(chat_id) ?? []).filter((at) => Date.now() - at < 1000);
-    if (recent.length >= BURST) {
-      this.throttled++;
-      return refuse(429, "Too Many Requests: retry after 1", 1);
-    }
+    if (recent.length >= BURST) return refuse(429, "Too Many Requests: retry after 1", 1);
     this.times.set(chat_id, [...recent, Date.now()]);
     this.sent.push({ ...message, message_id: ++this.ids });
     return done(this.sent.at(-1));

@@ -11,4 +11,6 @@ export async function serveMcp(version: string): Promise<void> {
   const server = new McpServer({ name: "torpor", version }, { instructions: INSTRUCTIONS });
   addTools(server);
   await server.connect(new StdioServerTransport());
+  // Closing calls off the waits in flight, which would otherwise keep the process alive.
+  process.stdin.once("end", () => server.close());
 }

@@ -7,20 +7,21 @@ import type { Plane } from "../plane.ts";
 
 export interface Courier<Body> {
   name: string;
-  /** Resolves to `null` once the service has it. It must end within `SEND_TIMEOUT_MS`. */
-  send(body: Body, lane: string): Promise<Refusal | null>;
+  /** Resolves to `null` once the service has it. */
+  send(body: Body, signal: AbortSignal, lane: string): Promise<Refusal | null>;
   gaveUp(body: Body, refusal: Refusal): Promise<void>;
 }
 
 export const SEND_TIMEOUT_MS: number = seconds(10);
+const STOP_GRACE_MS = seconds(2);
 const LANES_AT_ONCE = 16;
 
 /** Publish it after deliveries for that courier are committed. */
 export const posted = (courier: string): Topic<null> => topic(`posted:${courier}`);
 
-/** Sends a courier's deliveries until each is taken or given up. Stopping waits for the sends in flight. */
+/** Sends a courier's deliveries until each is taken or given up. One that a stop cuts off is sent again later. */
 export function startCourier<Body>(plane: Plane, courier: Courier<Body>): () => Promise<void> {
-  const sending = new Map<string, Promise<void>>();
+  const sending = new Map<string, { sent: Promise<void>; abort(): void }>();
   const job = plane.periodic.every(courier.name, minutes(1), async () => {
     const heads = await plane.db
       .selectDistinctOn([deliveries.lane])
@@ -37,21 +38,35 @@ export function startCourier<Body>(plane: Plane, courier: Courier<Body>): () => 
   });
 
   function launch(head: DeliveryRow): void {
-    const sent = attempt(plane, courier, head)
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    const timer = setTimeout(abort, SEND_TIMEOUT_MS);
+    const sent = attempt(plane, courier, head, controller.signal)
       .then(job.nudge, (error) => plane.log.error({ err: error }, "A delivery could not be recorded"))
-      .finally(() => sending.delete(head.lane));
-    sending.set(head.lane, sent);
+      .finally(() => {
+        clearTimeout(timer);
+        sending.delete(head.lane);
+      });
+    sending.set(head.lane, { sent, abort });
   }
 
   const unsubscribe = plane.bus.subscribe(posted(courier.name), job.nudge);
   return async () => {
     unsubscribe();
     await job.stop();
-    await Promise.all(sending.values());
+    const inFlight = [...sending.values()];
+    const timers = inFlight.map(({ abort }) => setTimeout(abort, STOP_GRACE_MS));
+    await Promise.all(inFlight.map(({ sent }) => sent));
+    timers.forEach(clearTimeout);
   };
 }
 
-async function attempt<Body>(plane: Plane, courier: Courier<Body>, row: DeliveryRow): Promise<void> {
+async function attempt<Body>(
+  plane: Plane,
+  courier: Courier<Body>,
+  row: DeliveryRow,
+  signal: AbortSignal,
+): Promise<void> {
   const { db } = plane;
   const itself = eq(deliveries.id, row.id);
   const attempts = row.attempts + 1;
@@ -63,7 +78,7 @@ async function attempt<Body>(plane: Plane, courier: Courier<Body>, row: Delivery
     .returning({ id: deliveries.id });
   if (claimed.length === 0) return;
 
-  const refusal = await courier.send(row.body as Body, row.lane);
+  const refusal = await courier.send(row.body as Body, signal, row.lane);
   const now = plane.now();
   const again = refusal && retryAt(refusal, { attempts, createdAt: row.createdAt.getTime() }, now);
   await db

@@ -30,9 +30,18 @@ export async function destinationsFor(
   const rows = await db
     .select({ name: agents.name, path: agents.path, source: agents.source })
     .from(agents)
-    .where(and(concerned, sql`spec like '%"notifiers":[{%'`));
+    .where(and(concerned, sql`spec like '%"notifiers":[{%' and spec not like '%"scratch":true%'`));
   const { parseNotifiers } = await import("@torpor/core/manifest/parse");
-  return [...fleet, ...rows.flatMap((row) => parseNotifiers(row).map((notifier) => destination(notifier, row.name)))];
+  const own = rows.flatMap((row) => {
+    try {
+      return parseNotifiers(row).map((notifier) => destination(notifier, row.name));
+    } catch (error) {
+      // A manifest that another version accepted must not silence everyone else's notifiers.
+      plane.log.error({ err: error, agent: row.name }, "An agent's notifiers can't be read");
+      return [];
+    }
+  });
+  return [...fleet, ...own];
 }
 
 function destination(notifier: Notifier, owner: string | null): Destination {

@@ -3,7 +3,7 @@ import { type Post, postFor } from "@torpor/core/notify/request";
 import type { Refusal } from "@torpor/core/notify/retry";
 import { seconds } from "@torpor/core/time";
 import { systemCaller } from "../auth/caller.ts";
-import { type Courier, SEND_TIMEOUT_MS } from "../deliveries/courier.ts";
+import type { Courier } from "../deliveries/courier.ts";
 import { transact } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
 import { settingsOf } from "../sources/config.ts";
@@ -13,7 +13,7 @@ import { destinationsFor } from "./destinations.ts";
 export function notifierCourier(plane: Plane): Courier<Announcement> {
   return {
     name: NOTIFIERS,
-    send: (announcement, lane) => sendNotice(plane, announcement, lane),
+    send: (announcement, signal, lane) => sendNotice(plane, announcement, signal, lane),
     gaveUp: ({ owner, notice }, { reason }) =>
       transact(plane, systemCaller(), async (act) => {
         const summary = `A notifier of ${owner ?? "the fleet"} was not told of event ${notice.id}: ${reason}`;
@@ -27,6 +27,7 @@ export function notifierCourier(plane: Plane): Courier<Announcement> {
 async function sendNotice(
   plane: Plane,
   { owner, notice, buttons }: Announcement,
+  signal: AbortSignal,
   lane: string,
 ): Promise<Refusal | null> {
   const { environment, config } = settingsOf(plane);
@@ -41,13 +42,12 @@ async function sendNotice(
   } catch (error) {
     return { reason: (error as Error).message, status: null, retryAfterMs: null };
   }
-  return post(found.notifier.driver, request);
+  return post(found.notifier.driver, request, signal);
 }
 
 /** Neither an answer's body nor an error's message is kept, because both tend to quote the URL. */
-async function post(driver: string, { url, headers, body }: Post): Promise<Refusal | null> {
+async function post(driver: string, { url, headers, body }: Post, signal: AbortSignal): Promise<Refusal | null> {
   try {
-    const signal = AbortSignal.timeout(SEND_TIMEOUT_MS);
     const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
     await response.body?.cancel();
     if (response.ok) return null;

@@ -41,12 +41,12 @@ async function end(agent: string, status: "answered" | "failed") {
 test("daily runs at 01:30 and 02:30 each fire once on the days that the clocks change", async () => {
   for (const day of ["2031-03-09", "2031-11-02"]) {
     clock.now = Date.parse(`${day}T04:00Z`);
-    for (const hour of [1, 2]) await declare(`at-${hour}`, `type = "cron"\nhours = [${hour}]\nminute = 30`);
+    for (const hour of [1, 2]) await declare(`${day}-${hour}`, `type = "cron"\nhours = [${hour}]\nminute = 30`);
     for (let step = 0; step < 16; step++) {
       await pass(minutes(20));
-      for (const hour of [1, 2]) await end(`at-${hour}`, "answered");
+      for (const hour of [1, 2]) await end(`${day}-${hour}`, "answered");
     }
-    for (const name of ["at-1", "at-2"]) {
+    for (const name of [`${day}-1`, `${day}-2`]) {
       expect(await sent(name)).toHaveLength(1);
       await api().agents.remove({ name });
     }

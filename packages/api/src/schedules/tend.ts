@@ -10,11 +10,12 @@ import { systemCaller } from "../auth/caller.ts";
 import { transact } from "../events/transact.ts";
 import { cancelMessage } from "../messages/cancel.ts";
 import type { Plane } from "../plane.ts";
+import { whatWentWrong } from "../sources/failure.ts";
 import { whyRefused } from "../sources/refusal.ts";
 import { fire } from "./fire.ts";
 import { saveStep } from "./save.ts";
 
-const BATCH = 100;
+const BATCH = 20;
 /** An event quotes it, and the message keeps all of it. */
 const ERROR_CHARACTERS = 500;
 
@@ -26,7 +27,9 @@ export async function tendSchedules(plane: Plane): Promise<number> {
     .set({ followed: true })
     .where(sql`follower = 'schedule' and not followed and ended_at is not null`);
   const due = await readDue(plane);
-  for (const one of due) await tend(plane, one);
+  // One that fails holds up none of the others.
+  const outcomes = await Promise.allSettled(due.map((one) => tend(plane, one)));
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   if (due.length > 0) return 0;
   const [next] = await plane.db
     .select({ lookAt: schedules.lookAt })
@@ -50,6 +53,7 @@ function readDue({ db, now }: Plane) {
       startMs: sql<number | null>`(${instances.status} ->> 'startMs')::float8`,
       status: messages.status,
       error: messages.error,
+      output: sql`case when ${messages.status} = 'failed' then ${messages.output} end`.mapWith(messages.output),
     })
     .from(schedules)
     .innerJoin(agents, eq(agents.name, schedules.agent))
@@ -70,7 +74,7 @@ async function tend(plane: Plane, due: Due): Promise<void> {
   if (saved && wake && host) plane.links.expect(host, row.address);
 }
 
-async function follow(plane: Plane, { row, status, error }: Due, attempt: Attempt): Promise<Step> {
+async function follow(plane: Plane, { row, status, ...ended }: Due, attempt: Attempt): Promise<Step> {
   const { schedule, state } = row;
   const end = (ending: Ending): Step => settle(schedule, state, attempt, ending, plane.now());
   if (attempt.messageId === null) {
@@ -80,6 +84,7 @@ async function follow(plane: Plane, { row, status, error }: Due, attempt: Attemp
     );
   }
   if (status !== "queued" && status !== "running") {
+    const error = status === "answered" ? null : whatWentWrong(ended);
     return end({ status: status ?? "cancelled", error: error?.slice(0, ERROR_CHARACTERS) ?? null });
   }
   if (status === "queued" && !attempt.manual && plane.now() > staleAt(schedule, attempt.dueAt)) {

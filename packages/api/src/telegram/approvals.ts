@@ -10,12 +10,12 @@ import { botOf, say } from "./outbox.ts";
 export async function askInChat(act: Act, config: TelegramConfig, approval: ApprovalRow): Promise<void> {
   const { id, address, question } = approval;
   const [cause] = await act.tx
-    .select({ source: messages.source, replyTo: messages.replyTo })
+    .select({ follower: messages.follower, replyTo: messages.replyTo })
     .from(messages)
     .where(and(eq(messages.address, address), isNotNull(messages.startedAt)))
     .orderBy(desc(messages.position))
     .limit(1);
-  if (cause?.source !== "telegram") return;
+  if (cause?.follower !== "telegram") return;
 
   const hint = question.kind === "question" ? "Reply to this message to answer in your own words." : null;
   const text = [`${address} asks: ${question.title}`, question.detail, hint].filter(Boolean).join("\n\n");

@@ -3,6 +3,7 @@ import type { MessageRow } from "@torpor/db/schema/messages";
 import { systemCaller } from "../auth/caller.ts";
 import { transact } from "../events/transact.ts";
 import { followerOf, markFollowed, unfollowed } from "../messages/follow.ts";
+import { whatWentWrong } from "../sources/failure.ts";
 import { runOn } from "../sources/run-on.ts";
 import type { Bot } from "./bot.ts";
 import { say } from "./outbox.ts";
@@ -28,6 +29,7 @@ export function startReplies({ plane, name }: Bot): () => Promise<void> {
 
 function replyTo({ id, status, output, error }: MessageRow): string {
   if (status === "answered") return output?.trim() ? output : "Done, with nothing to say.";
-  if (status === "interrupted") return `Interrupted, perhaps half done: ${error}\nTo send it again: torpor retry ${id}`;
-  return `${status === "failed" ? "Failed" : "Cancelled"}: ${error ?? output ?? "no reason was given"}`;
+  const why = whatWentWrong({ error, output }) ?? "no reason was given";
+  if (status === "interrupted") return `Interrupted, perhaps half done: ${why}\nTo send it again: torpor retry ${id}`;
+  return `${status === "failed" ? "Failed" : "Cancelled"}: ${why}`;
 }

@@ -3,7 +3,7 @@ import { telegramRoot } from "@torpor/core/notify/request";
 import type { Refusal } from "@torpor/core/notify/retry";
 import { Api } from "grammy";
 import { systemCaller } from "../auth/caller.ts";
-import { SEND_TIMEOUT_MS, startCourier } from "../deliveries/courier.ts";
+import { startCourier } from "../deliveries/courier.ts";
 import { transact } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
 import { type Bot, cancellable, refusalOf } from "./bot.ts";
@@ -19,7 +19,7 @@ export function startTelegram(plane: Plane, config: TelegramConfig): () => Promi
   const stopReplies = startReplies(bot);
   const stopCourier = startCourier<Saying>(plane, {
     name: bot.name,
-    send: (saying) => speak(api, saying),
+    send: (saying, signal) => speak(api, saying, signal),
     gaveUp: ({ chat }, { reason }) =>
       transact(plane, systemCaller(), async (act) =>
         act.record({ type: "telegram.failed", summary: `A reply to the chat ${chat} was given up: ${reason}` }),
@@ -31,14 +31,12 @@ export function startTelegram(plane: Plane, config: TelegramConfig): () => Promi
 }
 
 /** As plain text, because Telegram refuses a whole message over one stray Markdown character. */
-async function speak(api: Api, { chat, text, quoting, buttons }: Saying): Promise<Refusal | null> {
+async function speak(api: Api, { chat, text, quoting, buttons }: Saying, signal: AbortSignal): Promise<Refusal | null> {
   const extras = {
     // A preview would make Telegram fetch any URL that an agent was talked into writing.
     link_preview_options: { is_disabled: true },
     reply_parameters: quoting ? { message_id: quoting, allow_sending_without_reply: true } : undefined,
     reply_markup: buttons && { inline_keyboard: buttons },
   };
-  return api
-    .sendMessage(chat, text, extras, cancellable(AbortSignal.timeout(SEND_TIMEOUT_MS)))
-    .then(() => null, refusalOf);
+  return api.sendMessage(chat, text, extras, cancellable(signal)).then(() => null, refusalOf);
 }
