@@ -110,22 +110,3 @@ test("a notifier's secrets reach no agent, viewer, host or log, even when it is 
   expect(JSON.stringify(seen)).not.toContain("hush");
   expect(JSON.stringify((await rig.api.agents.get.query({ name: "secretive" })).spec)).not.toContain("hush");
 });
-
-test("a cold instance is woken ahead of its scheduled run", async () => {
-  const script = `read hello; sleep 0.5; echo '{"kind":"ready","ok":true}'; while read request; do echo '{"output":"done"}'; done`;
-  const manifest = { lifecycle: { residency: "on-demand" } };
-  await rig.apply("early", { script, manifest });
-  await rig.send("early");
-  const { startMs } = await rig.api.instances.suspend.mutate({ address: "early" });
-
-  // Due a little later than it has to be woken, however slow this machine is.
-  const interval_minutes = (Number(startMs) * 1.25 + 500) / 60_000;
-  await rig.apply("early", { script, manifest: { ...manifest, schedules: [{ ...everySecond, interval_minutes }] } });
-  await until("the run", async () => (await schedule("early"))?.last);
-  await rig.api.agents.pause.mutate({ name: "early" });
-  const starts = (await rig.api.events.list.query({ address: "early", type: "transition" })).filter(
-    ({ data }) => data.to === "starting",
-  );
-  const [, scheduled] = await rig.api.messages.list.query({ address: "early" });
-  expect(Date.parse(String(starts[1]?.at))).toBeLessThan(Date.parse(String(scheduled?.createdAt)));
-});

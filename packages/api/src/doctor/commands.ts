@@ -45,7 +45,9 @@ async function probeHost(plane: Plane, host: string, specs: AgentSpec[]): Promis
     try {
       const answer = await plane.links.ask(host, { type: "probe", spec, version });
       const fix = `Provide it on ${host}, or correct ${spec.name}'s manifest and apply it again.`;
-      problems.push(...answer.lacks.map((lack) => error("command", `${spec.name} can't run on ${host}: ${lack}`, fix)));
+      problems.push(
+        ...answer.lacks.map((lack) => error("command", `${spec.name} can't run on ${host}, which lacks ${lack}.`, fix)),
+      );
       if (version && answer.lacks.length === 0) versions.set(spec.command, versionFinding(host, spec, answer.version));
     } catch (cause) {
       return [
