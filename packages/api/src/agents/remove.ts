@@ -17,6 +17,7 @@ import { cancelUnfinished, interruptOffered } from "../messages/interrupt.ts";
 import { abandonOrders } from "../orders/outcome.ts";
 import { type Patience, timeoutInput } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
+import { releaseClaims } from "../rollouts/policies.ts";
 import { dropSchedules } from "../schedules/declare.ts";
 import { currentAgent, noSuchAgent } from "./known.ts";
 import { nameInput } from "./read.ts";
@@ -48,6 +49,7 @@ export async function removeAgent(
       await act.tx.delete(table).where(isAnyOf(table.address, addressesOf(rows)));
     }
     await dropSchedules(act.tx, name);
+    await releaseClaims(act, name);
     await rememberStamp(
       act,
       name,

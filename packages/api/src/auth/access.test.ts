@@ -30,17 +30,19 @@ const DOORS = [
     VIEWER,
     `approvals.list, events.list, events.follow, fleet.summary, fleet.attention, fleet.history, fleet.sparklines,
     fleet.changes, hosts.list, hosts.scan, instances.tree, instances.screen, instances.logs, messages.list,
+    proofs.list, proofs.get, proofs.warning, rollouts.list, rollouts.get, rollouts.preview,
     receipts.list, schedules.list, streams.progress, streams.logs, system.info, system.signInLink, POST /session, GET /metrics`,
   ],
   [
     OPERATOR,
     `agents.pause, agents.unpause, approvals.decide, instances.wake, instances.expect, instances.suspend,
     instances.restart, instances.interrupt, instances.close, instances.move, instances.adopt, instances.reap,
-    messages.retry, messages.cancel, schedules.runNow, streams.hold, streams.terminal, streams.input`,
+    proofs.start, proofs.cancel, messages.retry, messages.cancel, schedules.runNow, streams.hold, streams.terminal, streams.input`,
   ],
   [
     ADMIN,
     `agents.declare, agents.remove, hosts.add, hosts.drain, hosts.remove, tokens.create, tokens.list, tokens.revoke,
+    rollouts.start, rollouts.pause, rollouts.resume, rollouts.advance, rollouts.abort, rollouts.drop,
     system.reload, system.doctor, system.stop, GET /api/backup, PUT /api/backup`,
   ],
 ];

@@ -8,6 +8,7 @@ import { currentAgent, noSuchAgent } from "../agents/known.ts";
 import type { Caller } from "../auth/caller.ts";
 import { type Act, transact } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
+import { firstOverride } from "../rollouts/policies.ts";
 import { canonical, findInstance } from "./find.ts";
 import { chooseHost, keepHost, type Placement, placeWaiting } from "./place.ts";
 
@@ -49,7 +50,7 @@ export async function insertInstance(act: Act, { agent, key }: Address, placemen
       host,
       unplaced: placement?.unplaced ?? null,
       epoch: nextStamp(owner.revision, now),
-      override: null,
+      override: await firstOverride(act, { agent, key }),
       createdAt: new Date(now),
       placedAt: new Date(now),
     })

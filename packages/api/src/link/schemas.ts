@@ -96,6 +96,7 @@ const status: z.ZodType<Status> = z.object({
   blockers,
   waiting: short.nullable(),
   retiring: endReason.nullable(),
+  idleSince: optionalAmount.catch(null),
   suspendsAt: optionalAmount.catch(null),
   failures: amount,
   retryAt: optionalAmount.catch(null),

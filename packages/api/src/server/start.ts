@@ -10,6 +10,8 @@ import { startHistory } from "../history/start.ts";
 import { startLink } from "../link/start.ts";
 import { startMetrics } from "../metrics/start.ts";
 import type { Plane } from "../plane.ts";
+import { startProofs } from "../proofs/start.ts";
+import { startRollouts } from "../rollouts/start.ts";
 import { startSources } from "../sources/start.ts";
 import { ensureAdminToken, ensureLocalHost, replaceAdminToken } from "./home-tokens.ts";
 import { Listeners, type NetworkOptions, planNetwork } from "./listen.ts";
@@ -42,7 +44,14 @@ export interface RunningServer {
 
 type Stop = () => Promise<void> | void;
 
-const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [startMetrics, startLink, startHistory, startSources];
+const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [
+  startMetrics,
+  startLink,
+  startHistory,
+  startSources,
+  startRollouts,
+  startProofs,
+];
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const { home, databaseUrl, dashboardDir } = options;

@@ -29,6 +29,7 @@ export const COLD: Status = {
   blockers: [],
   waiting: null,
   retiring: null,
+  idleSince: null,
   suspendsAt: null,
   failures: 0,
   retryAt: null,

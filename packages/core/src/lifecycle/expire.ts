@@ -7,7 +7,7 @@ import { FENCE_TIMEOUT_MS, refuse } from "./fence.ts";
 import { isInTurn, type Run } from "./instance.ts";
 import { endLeases } from "./leases.ts";
 import { endRequest, requestDeadline } from "./requests.ts";
-import { isReapDue, reapAt } from "./retirement.ts";
+import { idleTimeoutOf, isReapDue, reapAt } from "./retirement.ts";
 import { askToStop, stop } from "./stop.ts";
 
 /** The wall clock can step, so a wait for it is looked at again this often. */
@@ -81,7 +81,8 @@ export function nextDeadline(view: View): number | null {
   return next;
 }
 
-function deadlinesOf({ instance, policy }: View, run: Run): (number | null)[] {
+function deadlinesOf(view: View, run: Run): (number | null)[] {
+  const { instance, policy } = view;
   const { phase } = run;
   if (phase.name === "stopping") return [phase.stuck?.retryAt ?? null];
   if (phase.name !== "active") return [phase.deadline, run.interruptBy];
@@ -89,7 +90,7 @@ function deadlinesOf({ instance, policy }: View, run: Run): (number | null)[] {
     requestDeadline(run),
     run.interruptBy,
     run.refusal?.retryAt ?? null,
-    policy.residency === "on-demand" ? run.idleSince.mono + policy.idleTimeoutMs : null,
+    policy.residency === "on-demand" ? run.idleSince.mono + idleTimeoutOf(view, run) : null,
     instance.failures > 0 ? run.startedAt.mono + STABLE_MS : null,
   ];
 }

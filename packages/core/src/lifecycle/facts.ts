@@ -66,6 +66,8 @@ export interface Status {
   waiting: string | null;
   /** A teardown that waits for the blockers to clear. */
   retiring: EndReason | null;
+  /** Since when it has been up with nothing to do and no blocker. */
+  idleSince: number | null;
   /** When it becomes a candidate for suspension, if nothing happens. */
   suspendsAt: number | null;
   /** Crashes and failed starts in a row, and when the next start may be tried. */

@@ -85,6 +85,8 @@ export interface Run {
   /** Set for a one-shot run. */
   conversation: string | null;
   resumed: boolean;
+  /** It was started for a message that has yet to come. */
+  early: boolean;
   phase: Phase;
   pid: number | null;
   startedAt: Instant;

@@ -34,6 +34,7 @@ export function beginRequest(draft: Draft, run: Run, { id, seq }: Mail): void {
     cancelled: false,
     resumed: false,
   };
+  run.early = false;
   worked(draft, run);
   recordMessage(draft, { id, seq }, run.generation, { status: "running", error: null });
 }

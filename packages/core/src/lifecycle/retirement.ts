@@ -1,3 +1,4 @@
+import { seconds } from "../time.ts";
 import { demandOf } from "./demand.ts";
 import type { View } from "./draft.ts";
 import { isOneshot, type Run } from "./instance.ts";
@@ -31,13 +32,18 @@ export function overridingReason(view: View, run: Run): EndReason | null {
 }
 
 function yieldingReason(view: View, run: Run): EndReason | null {
-  const { instance, policy, now } = view;
+  const { instance, now } = view;
   const demand = demandOf(view);
   if (isReapDue(view) && run.jobs.length > 0 && (demand === null || demand === "always")) return "idle";
   if (demand !== null) return null;
   if (instance.errands.some(({ steps }) => steps[0]?.do === "stop")) return "requested";
   if (run.retiring) return run.retiring;
-  return now.mono >= run.idleSince.mono + policy.idleTimeoutMs ? "idle" : null;
+  return now.mono >= run.idleSince.mono + idleTimeoutOf(view, run) ? "idle" : null;
+}
+
+/** However short the policy's is, a run that was woken early waits a little for its message. */
+export function idleTimeoutOf({ policy }: View, run: Run): number {
+  return Math.max(policy.idleTimeoutMs, run.early ? seconds(3) : 0);
 }
 
 /** When `reap_after_seconds` runs out. It waits for leases and attachments. */

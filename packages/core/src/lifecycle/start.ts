@@ -18,6 +18,7 @@ export function start(draft: Draft): void {
     config: agent.config,
     conversation: mail?.conversation ?? null,
     resumed: instance.session?.used ?? false,
+    early: demand === "expected",
     phase: { name: "starting", from: now.mono, deadline: null },
     pid: null,
     startedAt: now,

@@ -1,20 +1,22 @@
-import { blockersOf, shownBlockers } from "./blockers.ts";
+import { shownBlockers } from "./blockers.ts";
 import { demandOf, isInFlight } from "./demand.ts";
 import type { View } from "./draft.ts";
 import { explainNotServing } from "./explain.ts";
 import type { Status } from "./facts.ts";
 import { retryAt } from "./failures.ts";
-import { isInTurn, isOneshot, type Run } from "./instance.ts";
-import { overridingReason } from "./retirement.ts";
+import { isInTurn, isOneshot } from "./instance.ts";
+import { idleTimeoutOf, overridingReason } from "./retirement.ts";
 
 export function statusOf(view: View): Status {
-  const { instance, now } = view;
+  const { instance, policy, now } = view;
   const run = instance.runs.at(-1);
   const stuck = instance.runs.map(({ phase }) => (phase.name === "stopping" ? phase.stuck : null)).find(Boolean);
   const retry = retryAt(view) ?? 0;
   const { failedAt } = instance;
   const backingOff = failedAt && retry > now.mono;
   const retiring = run && !isOneshot(run) && run.phase.name === "active" ? overridingReason(view, run) : null;
+  const blockers = shownBlockers(view);
+  const idleSince = run?.phase.name === "active" && blockers.length === 0 ? Math.round(run.idleSince.wall) : null;
   return {
     state: instance.state,
     reason: instance.reason,
@@ -22,10 +24,11 @@ export function statusOf(view: View): Status {
     generation: instance.generation,
     applied: instance.applied,
     error: stuck?.error ?? run?.flushError ?? instance.error,
-    blockers: shownBlockers(view),
+    blockers,
     waiting: whyWaiting(view, Boolean(backingOff)),
     retiring,
-    suspendsAt: run ? suspendsAt(view, run) : null,
+    idleSince,
+    suspendsAt: run && idleSince !== null && policy.residency === "on-demand" ? idleSince + idleTimeoutOf(view, run) : null,
     failures: instance.failures,
     retryAt: backingOff ? Math.round(failedAt.wall + retry - failedAt.mono) : null,
     limitedUntil: instance.limitedUntil,
@@ -38,12 +41,6 @@ export function statusOf(view: View): Status {
     usage: instance.usage,
     traits: instance.traits,
   };
-}
-
-function suspendsAt(view: View, run: Run): number | null {
-  const { policy } = view;
-  if (policy.residency !== "on-demand" || run.phase.name !== "active" || run.refusal) return null;
-  return blockersOf(view, run).length > 0 ? null : Math.round(run.idleSince.wall + policy.idleTimeoutMs);
 }
 
 function whyWaiting(view: View, backingOff: boolean): string | null {

@@ -1,0 +1,81 @@
+import type { Evidence, GroupFigures } from "@torpor/core/rollout/views";
+import type { Database } from "@torpor/db/database";
+import { query } from "@torpor/db/query";
+import type { RolloutRow } from "@torpor/db/schema/rollouts";
+
+/** Every instance of the rollout's agents, and where it joined the cohort if it has. */
+const SUBJECTS = `
+  with subjects as (
+    select instances.address, state, released_bytes, closed_at, after_event, after_message,
+      after_event is not null as cohort, member.address is not null and after_event is null as unlaid
+    from rollout_claims as claim
+    join instances using (agent)
+    left join rollout_members as member on member.rollout = claim.rollout and member.address = instances.address
+    where claim.rollout = $1)`;
+
+const HOLDINGS = `${SUBJECTS}
+  select cohort, count(*)::int as instances, count(*) filter (where state = 'cold')::int as cold,
+    count(*) filter (where unlaid)::int as unlaid,
+    coalesce(sum(pss_bytes) filter (where state <> 'cold'), 0)::float8 as "pssBytes",
+    coalesce(sum(released_bytes) filter (where state = 'cold'), 0)::float8 as "releasedBytes"
+  from subjects left join footprints using (address) where closed_at is null group by cohort`;
+
+/** A cycle is a start in this stage that follows a safe suspend, which for a member came after it joined. */
+const CYCLES = `${SUBJECTS}
+  select cohort, count(*)::int as cycles,
+    percentile_disc(0.5) within group (order by (ready.data->>'ms')::float8) as "wakeP50Ms",
+    percentile_disc(0.95) within group (order by (ready.data->>'ms')::float8) as "wakeP95Ms"
+  from events as ready join subjects using (address)
+  join lateral (
+    select id, data from events where address = ready.address and id < ready.id and type = 'receipt' order by id desc limit 1
+  ) as receipt on receipt.id > coalesce(after_event, 0)
+  where ready.type = 'ready' and ready.id > $2
+    and receipt.data->>'reason' in ('idle', 'requested', 'pressure', 'evicted', 'max_invocations')
+  group by cohort`;
+
+/** What a member was sent before it joined counts for the control, so that the last stage has one too. */
+const MESSAGES = `${SUBJECTS}
+  select coalesce(position > after_message, false) as cohort, count(*)::int as messages,
+    count(*) filter (where status <> 'answered')::int as "failedMessages"
+  from subjects join lateral (
+    select position, status from messages where address = subjects.address order by position desc limit 200
+  ) as recent on status in ('answered', 'failed', 'interrupted')
+  group by 1`;
+
+const INCIDENTS = `${SUBJECTS}
+  select case type when 'resume_failed' then 'lost_conversation' when 'flush_failed' then 'failed_flush'
+      when 'stop_failed' then 'survivor' else 'failed_wake' end as kind,
+    count(*)::int as count, (array_agg(summary order by id))[1] as first
+  from subjects join events using (address)
+  where id > after_event and id > (select min(after_event) from subjects)
+    and (type in ('resume_failed', 'flush_failed', 'stop_failed') or type = 'receipt' and data->>'reason' = 'start_failed')
+  group by 1 order by 1`;
+
+const NOTHING: GroupFigures = {
+  instances: 0,
+  cold: 0,
+  pssBytes: 0,
+  releasedBytes: 0,
+  cycles: 0,
+  wakeP50Ms: null,
+  wakeP95Ms: null,
+  messages: 0,
+  failedMessages: 0,
+};
+
+type Part = Partial<GroupFigures> & { cohort: boolean; unlaid?: number };
+
+export async function gatherEvidence(db: Database, { id, stageAfterEvent }: RolloutRow): Promise<Evidence> {
+  const parts = [
+    ...(await query<Part>(db, HOLDINGS, [id])),
+    ...(await query<Part>(db, CYCLES, [id, stageAfterEvent])),
+    ...(await query<Part>(db, MESSAGES, [id])),
+  ];
+  const incidents = [...(await query<Evidence["incidents"][number]>(db, INCIDENTS, [id]))];
+  const evidence = { cohort: { ...NOTHING }, control: { ...NOTHING }, incidents, unlaid: 0 };
+  for (const { cohort, unlaid = 0, ...figures } of parts) {
+    Object.assign(cohort ? evidence.cohort : evidence.control, figures);
+    evidence.unlaid += unlaid;
+  }
+  return evidence;
+}

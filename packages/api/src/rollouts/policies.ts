@@ -1,0 +1,64 @@
+import type { Address } from "@torpor/core/address/address";
+import { formatAddress } from "@torpor/core/address/address";
+import type { Policy } from "@torpor/core/manifest/spec";
+import { joinsAtBirth } from "@torpor/core/rollout/cohort";
+import { instances } from "@torpor/db/schema/instances";
+import { rolloutClaims, rolloutMembers, rollouts } from "@torpor/db/schema/rollouts";
+import { and, eq, type SQL } from "drizzle-orm";
+import type { Act } from "../events/transact.ts";
+import { setOverride } from "../instances/override.ts";
+
+type Override = Partial<Policy> | null;
+
+/** Gives these instances what lies on them now: every completed policy, then that of a cohort that they are in. */
+export async function layPolicies(act: Act, which: SQL): Promise<void> {
+  const { address } = instances;
+  const rows = await act.tx
+    .select({ address, policy: rollouts.policy, status: rollouts.status, laid: rolloutMembers.afterEvent })
+    .from(instances)
+    .leftJoin(rolloutClaims, eq(rolloutClaims.agent, instances.agent))
+    .leftJoin(rollouts, eq(rollouts.id, rolloutClaims.rollout))
+    .leftJoin(rolloutMembers, and(eq(rolloutMembers.rollout, rollouts.id), eq(rolloutMembers.address, address)))
+    .where(which)
+    .orderBy(rollouts.position);
+  const overrides = new Map<string, Override>();
+  for (const row of rows) {
+    const below = overrides.get(row.address) ?? null;
+    overrides.set(row.address, row.status === "completed" || row.laid !== null ? { ...below, ...row.policy } : below);
+  }
+  const alike = new Map<string, string[]>();
+  for (const [address, override] of overrides) {
+    const text = JSON.stringify(override);
+    if (!alike.get(text)?.push(address)) alike.set(text, [address]);
+  }
+  for (const [text, addresses] of alike) await setOverride(act, addresses, JSON.parse(text));
+}
+
+/** The override that a new instance is born with. It joins a cohort by its hash. */
+export async function firstOverride({ tx }: Act, instance: Address): Promise<Override> {
+  const address = formatAddress(instance);
+  // The lock keeps a rollout from ending between this read and the instance's commit.
+  const lying = await tx
+    .select({ rollout: rollouts })
+    .from(rolloutClaims)
+    .innerJoin(rollouts, eq(rollouts.id, rolloutClaims.rollout))
+    .where(eq(rolloutClaims.agent, instance.agent))
+    .orderBy(rollouts.position)
+    .for("share");
+  if (lying.length === 0 || (await tx.$count(instances, eq(instances.address, address))) > 0) return null;
+  let override: Override = null;
+  for (const { rollout } of lying) {
+    if (rollout.status !== "completed") {
+      if (!joinsAtBirth(address, rollout.stages.slice(0, rollout.stage))) continue;
+      const member = { rollout: rollout.id, address, afterEvent: rollout.stageAfterEvent, afterMessage: 0 };
+      await tx.insert(rolloutMembers).values(member).onConflictDoNothing();
+    }
+    override = Object.assign({}, override, rollout.policy);
+  }
+  return override;
+}
+
+/** A removed agent's successor starts from its own manifest. */
+export async function releaseClaims({ tx }: Act, agent: string): Promise<void> {
+  await tx.delete(rolloutClaims).where(eq(rolloutClaims.agent, agent));
+}
