@@ -16,6 +16,7 @@ beforeAll(async () => {
 beforeEach(() => onTestFailed(() => console.error(rig.logs())));
 afterAll(() => rig.stop());
 
+const DETACH = "nohup sleep 600 >/dev/null 2>&1 & echo $!";
 const on = (host) => ({ manifest: { placement: { host } } });
 const ended = ({ id }) => rig.api.messages.wait.query({ id });
 const gone = (pid) => until(`the end of ${pid}`, () => !isAlive(pid));
@@ -26,7 +27,7 @@ test("an agent that no host can run says what each lacks", async () => {
   expect((await rig.post("exotic")).waiting).toMatch(/(\b[ab] lacks .*no-such-program.*){2}/);
 });
 
-test("a move waits for no job, and then starts a new conversation on the other host", async () => {
+test("a move is refused while a job runs, and afterwards starts a new conversation on the other host", async () => {
   const address = "mover";
   const agent = await rig.scripted(address, on("a"));
   await rig.send(address, { job: "build", emit: [{ kind: "session", session: "s-1" }] });
@@ -47,6 +48,18 @@ test("a move waits for no job, and then starts a new conversation on the other h
   expect(agent.frames("hello")[1].session).toBeFalsy();
 });
 
+test("neither a move nor a removal ends a side process, unless it is forced", async () => {
+  await rig.scripted("trainer", on("a"));
+  const pid = Number((await rig.send("trainer", { shell: DETACH })).output);
+  await expect(rig.api.instances.move.mutate({ address: "trainer", to: "b" })).rejects.toThrow(/torpor reap trainer/);
+  await expect(rig.api.agents.remove.mutate({ name: "trainer" })).rejects.toThrow(/torpor reap trainer/);
+  expect(await rig.send("trainer")).toMatchObject({ status: "answered" });
+  expect(isAlive(pid)).toBe(true);
+
+  await rig.api.agents.remove.mutate({ name: "trainer", force: true });
+  expect(isAlive(pid)).toBe(false);
+});
+
 test("an approval that outlives both daemons and is given twice lands once", async () => {
   const agent = await rig.scripted("careful", on("a"));
   const message = await rig.post("careful", { ask: { title: "Deploy?" } });
@@ -63,7 +76,7 @@ test("an approval that outlives both daemons and is given twice lands once", asy
 
 test("a host that comes back ends what was closed or moved while it was away, and answers what waited", async () => {
   const agents = await Promise.all(["closed", "moved", "patient"].map((name) => rig.scripted(name, on("a"))));
-  const sidePid = Number((await rig.send("closed", { shell: "nohup sleep 600 >/dev/null 2>&1 & echo $!" })).output);
+  const sidePid = Number((await rig.send("closed", { shell: DETACH })).output);
   const held = await rig.post("moved", { hold: "never" });
   await Promise.all([blocked("moved", "turn"), rig.send("patient")]);
   await a.kill();

@@ -1,3 +1,4 @@
+import { quote } from "@torpor/core/address/quote";
 import { type InstanceRow, instances } from "@torpor/db/schema/instances";
 import { and, isNotNull, type SQL } from "drizzle-orm";
 import type { Caller } from "../auth/caller.ts";
@@ -19,7 +20,8 @@ export interface Vacancy {
 
 /**
  * Has some instances go cold and stay so, then runs `finish` in a transaction, where `lock` gives them as they
- * now are. If anything is refused or fails, they all carry on. Only `force` gets past a host that is away.
+ * now are. If anything is refused or fails, they all carry on. Only `force` gets past a host that is away, or
+ * a side process.
  */
 export async function whileVacated(
   plane: Plane,
@@ -36,6 +38,7 @@ export async function whileVacated(
         `${away.address} may still be working on ${away.host}, which is unreachable. Wait for it, or use --force, which marks the messages that it was offered as interrupted.`,
       );
     }
+    if (!force) spareSideProcesses(placed);
     const addresses = placed.filter(({ host }) => reachable.has(host)).map(({ address }) => address);
     return issueOrders(act, addresses, { type: "vacate", force });
   });
@@ -46,6 +49,8 @@ export async function whileVacated(
     await transact(plane, caller, (act) =>
       finish(act, async () => {
         const rows = await lockInstances(act, where);
+        // The fence may only now have found some.
+        if (!force) spareSideProcesses(rows);
         const isVacated = (row: InstanceRow): boolean => row.host === null || isHeld(row);
         return { vacated: rows.filter(isVacated), unconfirmed: rows.filter((row) => !isVacated(row)) };
       }),
@@ -66,6 +71,18 @@ export function resume(plane: Plane, caller: Caller, where: SQL, orders: Issued[
       { type: "resume" },
     );
   });
+}
+
+/** A host ends the side processes of an instance that leaves it, and one of them may be a three-day job. */
+function spareSideProcesses(rows: InstanceRow[]): void {
+  for (const { address, status } of rows) {
+    const [first, ...others] = status?.sideProcesses ?? [];
+    if (!first) continue;
+    const named = `${first.pid}, ${quote(first.command)}${others.length > 0 ? `, and ${others.length} more` : ""}`;
+    throw refused(
+      `${address} has a side process (${named}) that would be ended. Wait, or end it with: torpor reap ${address}, or add --force.`,
+    );
+  }
 }
 
 function heldBy(orders: Issued[]): (row: InstanceRow) => boolean {
