@@ -162,6 +162,23 @@ CREATE TABLE "orders" (
 	CONSTRAINT "orders_address_seq_pk" PRIMARY KEY("address","seq")
 );
 --> statement-breakpoint
+CREATE TABLE "proofs" (
+	"id" text PRIMARY KEY NOT NULL,
+	"agent" text NOT NULL,
+	"driver" text NOT NULL,
+	"scratch" text NOT NULL,
+	"status" text DEFAULT 'running' NOT NULL,
+	"doing" text,
+	"planned_cycles" integer NOT NULL,
+	"cycles" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"breakdown" jsonb,
+	"host" text,
+	"started_by" text NOT NULL,
+	"started_at" timestamp (3) with time zone NOT NULL,
+	"seen_at" timestamp (3) with time zone NOT NULL,
+	"ended_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "receipts" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"address" text NOT NULL,
@@ -176,6 +193,41 @@ CREATE TABLE "receipts" (
 	"error" text,
 	"started_at" timestamp (3) with time zone NOT NULL,
 	"ended_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "rollout_claims" (
+	"agent" text NOT NULL,
+	"rollout" text NOT NULL,
+	CONSTRAINT "rollout_claims_agent_rollout_pk" PRIMARY KEY("agent","rollout")
+);
+--> statement-breakpoint
+CREATE TABLE "rollout_members" (
+	"rollout" text NOT NULL,
+	"address" text NOT NULL,
+	"after_event" bigint,
+	"after_message" bigint,
+	CONSTRAINT "rollout_members_rollout_address_pk" PRIMARY KEY("rollout","address")
+);
+--> statement-breakpoint
+CREATE TABLE "rollouts" (
+	"id" text PRIMARY KEY NOT NULL,
+	"position" bigserial NOT NULL,
+	"status" text DEFAULT 'running' NOT NULL,
+	"why" text,
+	"selector" jsonb NOT NULL,
+	"agents" jsonb NOT NULL,
+	"policy" jsonb NOT NULL,
+	"stages" jsonb NOT NULL,
+	"stage" integer DEFAULT 1 NOT NULL,
+	"stage_after_event" bigint DEFAULT 0 NOT NULL,
+	"min_cycles" integer NOT NULL,
+	"wake_budget_ms" bigint NOT NULL,
+	"manual" boolean NOT NULL,
+	"exercise" boolean NOT NULL,
+	"evidence" jsonb,
+	"timeline" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"started_at" timestamp (3) with time zone NOT NULL,
+	"ended_at" timestamp (3) with time zone
 );
 --> statement-breakpoint
 CREATE TABLE "samples" (
@@ -251,8 +303,10 @@ CREATE INDEX "messages_metered" ON "messages" USING btree ("agent","actor","crea
 CREATE INDEX "messages_unfollowed" ON "messages" USING btree ("follower","position") WHERE follower is not null and not followed and ended_at is not null;--> statement-breakpoint
 CREATE INDEX "messages_troubled" ON "messages" USING btree ("ended_at") WHERE status in ('failed', 'interrupted');--> statement-breakpoint
 CREATE INDEX "orders_settled" ON "orders" USING btree ("settled_at") WHERE settled_at is not null;--> statement-breakpoint
+CREATE INDEX "proofs_agent" ON "proofs" USING btree ("agent","started_at");--> statement-breakpoint
 CREATE INDEX "receipts_address" ON "receipts" USING btree ("address","id");--> statement-breakpoint
 CREATE INDEX "receipts_ended" ON "receipts" USING btree ("ended_at");--> statement-breakpoint
+CREATE INDEX "rollout_claims_rollout" ON "rollout_claims" USING btree ("rollout");--> statement-breakpoint
 CREATE INDEX "samples_age" ON "samples" USING btree ("span","at");--> statement-breakpoint
 CREATE INDEX "schedules_look" ON "schedules" USING btree ("look_at");--> statement-breakpoint
 CREATE INDEX "schedules_message" ON "schedules" USING btree ("message_id") WHERE message_id is not null;--> statement-breakpoint

@@ -46,7 +46,8 @@ export async function printRollout(rollout: Rollout): Promise<void> {
     { title: "status", value: (gate) => gate.status, color: (gate) => GATE_COLORS[gate.status] },
     { title: "evidence", value: (gate) => gate.evidence, most: 200 },
   ]);
-  if (rollout.inForce) note(`\nPut the policy's lines in the manifests and apply them. Then: torpor rollout drop ${id}`);
+  if (rollout.inForce)
+    note(`\nPut the policy's lines in the manifests and apply them. Then: torpor rollout drop ${id}`);
 }
 
 function printGroups({ cohort, control }: Evidence): Promise<void> {

@@ -28,7 +28,8 @@ export function statusOf(view: View): Status {
     waiting: whyWaiting(view, Boolean(backingOff)),
     retiring,
     idleSince,
-    suspendsAt: run && idleSince !== null && policy.residency === "on-demand" ? idleSince + idleTimeoutOf(view, run) : null,
+    suspendsAt:
+      run && idleSince !== null && policy.residency === "on-demand" ? idleSince + idleTimeoutOf(view, run) : null,
     failures: instance.failures,
     retryAt: backingOff ? Math.round(failedAt.wall + retry - failedAt.mono) : null,
     limitedUntil: instance.limitedUntil,
