@@ -8,6 +8,7 @@ import { type RunCaller, systemCaller } from "../auth/caller.ts";
 import { ApiError, forbidden } from "../errors.ts";
 import { transact } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
+import { chatOf } from "../telegram/chat-of.ts";
 import { markFollowed, unfollowed } from "./follow.ts";
 import { type SendInput, sendMessage } from "./send.ts";
 
@@ -54,7 +55,7 @@ export async function returnResults(plane: Plane): Promise<number | undefined> {
   return ended.length > 0 ? 0 : undefined;
 }
 
-function sendResult(
+async function sendResult(
   plane: Plane,
   { id, seq, address, replyTo, status, output, error, hops }: MessageRow,
 ): Promise<unknown> {
@@ -63,6 +64,7 @@ function sendResult(
   const heading = status === "answered" ? `${address} answered ${id}` : `${id}, sent to ${address}, ended as ${status}`;
   const text = `${heading}:\n${words.slice(0, RESULT_LENGTH)}${truncated ? "\n(cut short)" : ""}`;
   return sendMessage(plane, systemCaller("delegation", address), {
+    ...(await chatOf(plane, replyTo ?? "")),
     address: replyTo ?? "",
     payload: { text, delegation: { message: id, address, status, truncated } },
     id: `${id}/${seq}`,
