@@ -1,5 +1,6 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { AgentIntent } from "@torpor/core/link/frames";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { SECRET_NAMES_FILE } from "@torpor/core/manifest/variables";
 import { agents } from "@torpor/db/schema/agents";
@@ -18,6 +19,12 @@ export async function listSecrets(plane: Plane, configured: string[]): Promise<v
 /** Call it before the spec is stored, so that no agent starts in between. */
 export async function withholdSecrets(plane: Plane, spec: AgentSpec): Promise<void> {
   if (spec.secrets.length > 0) add(plane, spec.secrets);
+}
+
+/** An agentd with a home of its own may have been started from the same shell, so hosts are told the names too. */
+export function withAllSecrets(plane: Plane, intent: AgentIntent): AgentIntent {
+  const secrets = [...new Set([...intent.spec.secrets, ...namesOf(plane)])];
+  return { ...intent, spec: { ...intent.spec, secrets } };
 }
 
 function add(plane: Plane, more: string[]): void {
