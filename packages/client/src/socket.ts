@@ -1,4 +1,5 @@
 import { HEARTBEAT_MS } from "@torpor/core/link/frames";
+import { silenceDetector } from "@torpor/core/link/silence";
 import { createTRPCClient, type OperationLink, type OperationResultObserver, TRPCClientError } from "@trpc/client";
 import { observable } from "@trpc/server/observable";
 import type { TRPCResponseMessage } from "@trpc/server/rpc";
@@ -82,14 +83,9 @@ function dial(endpoint: Endpoint, signal?: AbortSignal): Promise<WebSocket> {
   });
 }
 
-/** The server pings every heartbeat. Counting bytes, not frames, lets one huge frame take its time. */
+/** The server pings every heartbeat. */
 function watchForSilence(ws: WebSocket, wire: { bytesRead: number }): void {
-  let heard = 0;
-  let silences = 0;
-  const timer = setInterval(() => {
-    silences = wire.bytesRead === heard ? silences + 1 : 0;
-    heard = wire.bytesRead;
-    if (silences >= 3) ws.terminate();
-  }, HEARTBEAT_MS).unref();
+  const isDead = silenceDetector();
+  const timer = setInterval(() => isDead(wire.bytesRead) && ws.terminate(), HEARTBEAT_MS).unref();
   ws.on("close", () => clearInterval(timer));
 }

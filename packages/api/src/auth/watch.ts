@@ -24,6 +24,8 @@ export async function watchIdentity(
       if (revoked) alarm.ring();
     }),
   ];
+  // It may have ended since it was checked.
+  alarm.ring();
   try {
     while (true) {
       await alarm.sleep(Math.min(RECHECK_MS, expiresAt - plane.now()), signal);

@@ -73,6 +73,14 @@ describe("messages", () => {
     expect(await api.messages.list({ address: "desk/3" })).toEqual([]);
   });
 
+  test("a wait is cut off when its token is revoked", async () => {
+    const { id, token } = await api.tokens.create({ role: "operator" });
+    const waiting = post("desk/7?wait=1", "{}", bearer(token)).catch((error) => error.code);
+    await expect.poll(() => api.messages.list({ address: "desk/7" }), { timeout: 30_000 }).toHaveLength(1);
+    await api.tokens.revoke({ id });
+    expect(await waiting).toBe("ECONNRESET");
+  });
+
   test("a rate limit says when to try again", async () => {
     await post("narrow");
     expect(await post("narrow")).toMatchObject({

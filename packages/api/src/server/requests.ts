@@ -6,6 +6,7 @@ import { requireAccess } from "../auth/access.ts";
 import type { Caller } from "../auth/caller.ts";
 import { credentialOf } from "../auth/credential.ts";
 import { identify } from "../auth/identify.ts";
+import { watchIdentity } from "../auth/watch.ts";
 import { ApiError, notFound, tooLarge } from "../errors.ts";
 import { readBody } from "../http/body.ts";
 import { serveDashboard } from "../http/dashboard.ts";
@@ -26,6 +27,8 @@ export type Gate = (request: IncomingMessage) => URL;
 
 /** Room for the largest payload with every character escaped. The service applies the real limit. */
 export const MAX_CALL_BYTES: number = 8 * MAX_PAYLOAD_BYTES;
+
+const LASTING_MS = 250;
 
 export function handleRequests(site: Site, gate: Gate): RequestListener {
   const { plane } = site;
@@ -60,8 +63,17 @@ function matches(route: Route, path: string): boolean {
   return route.path.endsWith("/") ? path.startsWith(route.path) : path === route.path;
 }
 
-async function authenticate({ plane, request, url }: Exchange): Promise<Caller> {
-  return (await identify(plane, credentialOf(request, url))).caller;
+/** A request that lasts, such as a wait, is cut off when its token ends. */
+async function authenticate({ plane, request, response, url }: Exchange): Promise<Caller> {
+  const credential = credentialOf(request, url);
+  const identity = await identify(plane, credential);
+  const timer = setTimeout(async () => {
+    const closed = new AbortController();
+    response.once("close", () => closed.abort());
+    if (!response.closed && (await watchIdentity(plane, credential, identity, closed.signal))) response.destroy();
+  }, LASTING_MS);
+  response.once("close", () => clearTimeout(timer));
+  return identity.caller;
 }
 
 async function callProcedure(

@@ -1,14 +1,15 @@
 import { setMaxListeners } from "node:events";
 import { type IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { GiB } from "@torpor/core/limits";
+import { setTimeout as delay } from "node:timers/promises";
+import { GiB, KiB, MiB } from "@torpor/core/limits";
 import { HEARTBEAT_MS } from "@torpor/core/link/frames";
+import { silenceDetector } from "@torpor/core/link/silence";
 import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
 import { type WebSocket, WebSocketServer } from "ws";
 import { credentialOf } from "../auth/credential.ts";
 import { type Credential, type Identity, identify } from "../auth/identify.ts";
 import { watchIdentity } from "../auth/watch.ts";
-import { Alarm } from "../bus/alarm.ts";
 import { restored } from "../bus/topics.ts";
 import { notFound } from "../errors.ts";
 import { respondError, respondJson } from "../http/respond.ts";
@@ -28,7 +29,9 @@ const GOING_AWAY = 1001;
 /** tRPC over WebSockets. The token is checked before the upgrade, and for as long as the socket is open. */
 export function serveSockets(site: Site): Sockets {
   const { plane } = site;
-  const forPeople = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES });
+  // A large fleet is megabytes of JSON. On a slow link the ping behind it would come too late.
+  const perMessageDeflate = { threshold: 64 * KiB, serverNoContextTakeover: true, zlibDeflateOptions: { level: 1 } };
+  const forPeople = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES, perMessageDeflate });
   // A host reports answers of up to 64 MiB, which JSON can make six times as long.
   const forHosts = new WebSocketServer({ noServer: true, maxPayload: GiB / 2 });
 
@@ -76,10 +79,11 @@ function serve(
   const wire = request.socket;
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
-  const stopPinging = keepAlive(ws, wire);
+  const isDead = silenceDetector();
+  const pinging = setInterval(() => (isDead(wire.bytesRead) ? ws.terminate() : ws.ping()), HEARTBEAT_MS);
   ws.once("close", () => {
     gone.abort();
-    stopPinging();
+    clearInterval(pinging);
   });
 
   void watchIdentity(plane, credential, identity, gone.signal).then((why) => {
@@ -89,10 +93,7 @@ function serve(
   });
 
   async function drained(): Promise<void> {
-    if (!wire.writableNeedDrain) return;
-    const alarm = new Alarm();
-    wire.once("drain", alarm.ring);
-    await alarm.sleep(Infinity, gone.signal);
+    while (ws.bufferedAmount > MiB && !gone.signal.aborted) await delay(10);
   }
 
   getWSConnectionHandler({
@@ -101,19 +102,6 @@ function serve(
     createContext: () => ({ plane, server, caller: identity.caller, gone: gone.signal, drained }),
     onError: ({ error, path }) => reportError(plane, error, path),
   })(ws, request);
-}
-
-/** Ends a connection on which no byte has moved for three heartbeats. A long frame holds up the pong, so bytes count. */
-function keepAlive(ws: WebSocket, wire: Socket): () => void {
-  let heard = 0;
-  let silences = 0;
-  const timer = setInterval(() => {
-    silences = wire.bytesRead === heard ? silences + 1 : 0;
-    heard = wire.bytesRead;
-    if (silences >= 3) ws.terminate();
-    else ws.ping();
-  }, HEARTBEAT_MS);
-  return () => clearInterval(timer);
 }
 
 function hangUp(ws: WebSocket, code: number, why: string): void {

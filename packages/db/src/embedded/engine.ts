@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import type { PGlite } from "@electric-sql/pglite";
 import { SETTINGS } from "../settings.ts";
+import { noticeCrashes } from "./crash.ts";
 import { shedBundle } from "./shed-bundle.ts";
 import { SyncedFiles } from "./synced-files.ts";
 
@@ -43,6 +44,7 @@ export async function startEngine(folder: string): Promise<PGlite> {
   try {
     await engine.waitReady;
     shedBundle(engine);
+    noticeCrashes(engine);
     return engine;
   } catch (error) {
     await abandon(engine);

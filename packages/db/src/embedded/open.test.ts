@@ -80,6 +80,22 @@ test("when the log can't be written the commit fails, and the database comes bac
   expect(errors).not.toEqual([]);
 });
 
+test("a commit that dies of something other than a Postgres error is not taken for a success", async () => {
+  vi.spyOn(fs, "writeSync").mockImplementationOnce(() => {
+    throw new RangeError("out of memory");
+  });
+  await expect(note(1)).rejects.toThrow();
+  await note(2);
+  expect([...(await query(db, "select id from notes"))]).toEqual([{ id: 2 }]);
+});
+
+test("a value that overflows the stack fails its query, and leaves the database working", async () => {
+  const deep = "[".repeat(200_000) + "]".repeat(200_000);
+  await expect(query(db, "insert into notes values (1, $1::text::jsonb::text)", [deep])).rejects.toThrow();
+  await note(2);
+  expect([...(await query(db, "select id from notes"))]).toEqual([{ id: 2 }]);
+});
+
 test("a folder from another version of Postgres is refused, with the way to move its data", async () => {
   const other = join(home, "other");
   fs.mkdirSync(join(other, "database"), { recursive: true });

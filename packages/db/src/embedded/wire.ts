@@ -1,9 +1,9 @@
 import { Duplex } from "node:stream";
 import type { PGlite } from "@electric-sql/pglite";
+import { hasCrashed, markCrashed } from "./crash.ts";
 
-/** The severity fields of an error that ends Postgres. No value can spell them, since text holds no NUL. */
-const LAST_WORDS = ["SPANIC\0VPANIC\0", "SFATAL\0VFATAL\0"].map((fields) => Buffer.from(fields));
 const TERMINATE = "X".charCodeAt(0);
+const ERROR = "E".charCodeAt(0);
 
 /**
  * A socket to the engine, so that the same driver serves both kinds of database, with prepared statements.
@@ -21,8 +21,9 @@ export function wireTo(engine: PGlite, onCrash: () => void): Duplex {
       // One message at a time, because PGlite swallows a crash and would go on to run the rest.
       for (let size = sizeOfFirst(partial); open && size <= partial.length; size = sizeOfFirst(partial)) {
         const reply = execute(engine, partial.subarray(0, size));
-        replies.push(reply);
-        const crashed = LAST_WORDS.some((words) => reply.includes(words));
+        const crashed = hasCrashed(engine);
+        // PGlite ends any reply with "ready", which without an error would pass for success.
+        if (!crashed || reply[0] === ERROR) replies.push(reply);
         if (crashed) onCrash();
         open = !crashed && partial[0] !== TERMINATE;
         partial = partial.subarray(size);
@@ -51,6 +52,8 @@ function sizeOfFirst(bytes: Buffer): number {
 function execute(engine: PGlite, message: Buffer): Buffer {
   const parts: Buffer[] = [];
   // It runs to the end before it returns. What it hands over is a view of the engine's memory.
-  void engine.execProtocolRawStream(message, { syncToFs: false, onRawData: (part) => parts.push(Buffer.from(part)) });
+  engine
+    .execProtocolRawStream(message, { syncToFs: false, onRawData: (part) => parts.push(Buffer.from(part)) })
+    .catch(() => markCrashed(engine));
   return Buffer.concat(parts);
 }
