@@ -5,16 +5,14 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
 import { until } from "../rig/until.ts";
 import { sharedRig } from "../rig/vitest.ts";
-import { startMockModel } from "./mock-model.ts";
+import { type ModelReply, startMockModel } from "./mock-model.ts";
 import { Seat, type SeatOptions, waitingFor } from "./seat.ts";
 
-/** Each job's end starts a turn, in which the agent starts the next job, as long as any are left. */
-const chain = { left: 0 };
-const model = await startMockModel(({ prompt, history }) => {
-  if (!history.includes("MARKchain") || !prompt.includes("task-notification") || chain.left === 0) return;
-  chain.left -= 1;
-  return { run: "sleep 0.2", background: true };
-});
+/** While this is set, the turn that follows a job's end waits for its reply. */
+let afterJob: Promise<ModelReply> | undefined;
+const model = await startMockModel(({ prompt, history }) =>
+  history.includes("MARKchain") && prompt.includes("task-notification") ? afterJob : undefined,
+);
 const rig = await sharedRig();
 afterAll(() => model.stop());
 
@@ -88,16 +86,23 @@ test("the jobs of a harness that died don't hold the next generation", async () 
   expect(await seat.until("cold")).toMatchObject({ reason: "idle" });
 });
 
-test("every turn that it starts by itself is recorded, in one run", async () => {
-  const seat = await open("chain");
-  chain.left = 3;
-  await seat.send("MARKchain\nBACKGROUND sleep 0.2");
+test("every turn that it starts by itself shows as busy, and is recorded", async () => {
+  const seat = await open("chain", { run: { args: ["--allowedTools", "Bash"] } });
+  await seat.send(`MARKchain\nBACKGROUND ${waitingFor("1")}`);
+  for (const job of [1, 2, 3]) {
+    let reply = (_: ModelReply) => {};
+    afterJob = new Promise((resolve) => {
+      reply = resolve;
+    });
+    writeFileSync(seat.path(`${job}`), "");
+    await seat.blockedBy("turn");
+    await expect(seat.suspend()).rejects.toMatchObject({ data: { code: "CONFLICT" } });
+    reply(job < 3 ? { run: waitingFor(`${job + 1}`), background: true } : { say: "All done" });
+    await until(`turn ${job} to be recorded`, async () => (await seat.events("turn")).length === job);
+    await seat.until(({ blockers }) => blockers.every(({ kind }) => kind !== "turn"));
+  }
   expect(await seat.until("cold")).toMatchObject({ reason: "idle", generation: 1 });
-  expect(chain.left).toBe(0);
-  expect((await seat.events("turn")).length).toBeGreaterThan(0);
-  expect(model.requests.filter(({ history }) => history.includes("MARKchain")).at(-1)?.prompt).toContain(
-    "notification",
-  );
+  expect((await seat.events("turn")).at(-1)?.summary).toContain("All done");
 });
 
 test("a question is answered after its process has exited, and the same turn goes on", async () => {

@@ -1,4 +1,5 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFailed, test } from "vitest";
 import { isAlive, processesUnder } from "../rig/leftovers.ts";
 import { Rig } from "../rig/rig.ts";
@@ -99,22 +100,18 @@ describe.each(HARNESSES)("%s", (driver) => {
     expect(existsSync(seat.path("interrupted"))).toBe(false);
   });
 
-  test("work that outlives its turn holds it up until it is done", async () => {
-    const work = waitingFor("done");
-    // ACP has no jobs, so there it is a process that the turn left among the agent's descendants.
-    const message = await seat.post(driver === "acp" ? `RUN ${work}` : `BACKGROUND ${work}`);
-    await seat.decide("allow");
-    await until("the work to start", () => existsSync(seat.path("started")));
-    if (driver !== "acp") {
-      expect(await seat.ended(message)).toMatchObject({ status: "answered" });
-      expect((await seat.blockedBy("job")).blockers[0]?.detail).toContain("touch started");
-    }
-    await expect(seat.suspend()).rejects.toMatchObject({ data: { code: "CONFLICT" } });
+  // opencode has no background tool. The last test of this file has an ACP agent that does.
+  if (driver !== "acp") {
+    test("a background job holds it up until it is done", async () => {
+      expect(await seat.sendAndAllow(`BACKGROUND ${waitingFor("done")}`)).toMatchObject({ status: "answered" });
+      const { blockers } = await seat.blockedBy("job");
+      expect(blockers.find(({ kind }) => kind === "job")?.detail).toContain("touch started");
+      await expect(seat.suspend()).rejects.toMatchObject({ data: { code: "CONFLICT" } });
 
-    writeFileSync(seat.path("done"), "");
-    await seat.ended(message);
-    expect(await until("a safe suspend", () => seat.suspend())).toMatchObject({ state: "cold" });
-  });
+      writeFileSync(seat.path("done"), "");
+      expect(await until("a safe suspend", () => seat.suspend())).toMatchObject({ state: "cold" });
+    });
+  }
 
   test("a turn outlives agentd, and the model is asked once", async () => {
     const message = await seat.post(`HOLD ${word} MARKheld`);
@@ -161,4 +158,25 @@ describe.each(HARNESSES)("%s", (driver) => {
     }
     expect((await seat.suspend()).session).toBe(session);
   });
+});
+
+test("a process that an ACP agent started in a turn is a job while it lives", async () => {
+  const script = `
+reply() { printf '{"jsonrpc":"2.0","id":"%s","result":%s}\\n' "$id" "$1"; }
+while read -r line; do
+  id=$(printf %s "$line" | cut -d'"' -f8)
+  case $id in
+    initialize*) reply '{"protocolVersion":1,"agentCapabilities":{"loadSession":true}}' ;;
+    session/new*) reply '{"sessionId":"s"}' ;;
+    session/prompt*) sh -c '${waitingFor("done")}' & reply '{"stopReason":"end_turn"}' ;;
+  esac
+done`;
+  const manifest = { run: { driver: "acp" }, lifecycle: { residency: "on-demand", idle_timeout_seconds: 0.1 } };
+  const folder = await rig.apply("builder", { script, manifest });
+  await rig.send("builder", "Build it");
+  const held = await rig.until("builder", ({ blockers }) => blockers.some(({ kind }) => kind === "job"));
+  expect(held.blockers[0]?.detail).toContain("touch started");
+
+  writeFileSync(join(folder, "done"), "");
+  expect(await rig.until("builder", "cold")).toMatchObject({ reason: "idle", generation: 1 });
 });

@@ -1,7 +1,7 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -47,7 +47,7 @@ test("an outer agent's markers are stripped, and the user's settings kept", asyn
   await seat.send("Remember MARKold");
   await seat.suspend();
   expect((await seat.send("And?")).output).toBe("saw:MARKold");
-  expect(execFileSync("cat", [seat.path("seen")], { encoding: "utf8" })).toBe("/7\n");
+  expect(readFileSync(seat.path("seen"), "utf8")).toBe("/7\n");
 });
 
 test("with turns but no transcript on disk, suspension is refused", async () => {
@@ -68,7 +68,7 @@ test("after /clear the next wake continues the new conversation", async () => {
 
 test("a harness that echoes the id with no history fails the wake, naming the transcript", async () => {
   const { seat, session, transcript } = await remembering("echo");
-  const forgetful = 'export CLAUDE_CONFIG_DIR=$(mktemp -d)\nexec CLAUDE_BINARY "${@/#--resume/--session-id}"';
+  const forgetful = `CLAUDE_CONFIG_DIR=$(mktemp -d) exec CLAUDE_BINARY "\${@/#--resume/--session-id}"`;
   await seat.apply({ run: { command: script(seat, forgetful) } });
   const message = await seat.send("And?");
   expect(message).toMatchObject({ status: "failed", error: expect.stringContaining(transcript) });
@@ -86,7 +86,7 @@ test("a changed config folder fails the wake, until a person starts anew", async
 
   await rig.api.instances.wake.mutate({ address: seat.name, fresh: true });
   expect((await seat.send("And?")).output).toBe("saw:");
-  expect((await seat.events("fresh_start")).at(-1)?.summary).toContain("--fresh");
+  expect((await seat.events("fresh_start")).at(-1)?.summary).toContain("a person asked");
 });
 
 test("resume-or-fresh starts anew when the conversation is lost, and says why", async () => {
@@ -151,7 +151,7 @@ test("a conversation that began outside is adopted, but not while another proces
   await once(rival.stdout, "data");
   rival.stdout.resume();
 
-  await rig.api.instances.adopt.mutate({ address: seat.name, session, workspace: cwd }).catch(() => {});
+  await rig.api.instances.adopt.mutate({ address: seat.name, session, workspace: cwd });
   const refused = await seat.send("And?");
   expect(refused).toMatchObject({ status: "failed", error: expect.stringContaining(`pid ${rival.pid}`) });
 
