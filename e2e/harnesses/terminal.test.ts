@@ -75,6 +75,7 @@ describe.each(["claude-code", "omp"] as const)("interactive %s", (kind) => {
     await until("the turn", () => model.requests.at(-1)?.prompt.includes("HOLD"));
     await rig.api.instances.interrupt.mutate({ address: name });
     expect((await answerTo(held)).status).toBe("interrupted");
+    model.release(name.replaceAll("-", ""));
     expect((await rig.send(name, "MARKafter")).output).toBe("saw:MARKafter");
     expect(await suspend(name)).toMatchObject({ state: "cold", generation: 1 });
   });
@@ -100,8 +101,9 @@ test("Claude Code's permission prompts become approvals, and its settings stay u
 
 test("a message is never typed into Claude Code's dialog, and after /clear the new conversation is resumed", async () => {
   await interactive("claude-code", "dialog", true);
-  const message = await rig.post("dialog", "MARKold");
+  await rig.api.instances.wake.mutate({ address: "dialog" });
   await rig.until("dialog", ({ blockers }) => blockers.some(({ detail }) => detail.includes("dialog open")));
+  const message = await rig.post("dialog", "MARKold");
   const attached = rig.spawn(["attach", "dialog"], { input: null });
   await until("the dialog", () => attached.stdout.includes("default"));
   attached.child.stdin?.write("\x1b");

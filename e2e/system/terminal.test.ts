@@ -72,7 +72,7 @@ test("attaching wakes it and holds it, typing holds it afterwards, and a message
   await blockedBy("shared", "turn");
 
   const message = await rig.post("shared", "after you");
-  await until("its delivery", async () => (await rig.api.messages.get.query({ id: message.id })).status === "running");
+  await rig.until("shared", ({ queued }) => queued === 1);
   expect(await screenOf("shared")).not.toContain("after you");
   writeFileSync(join(folder, "go"), "");
   expect((await rig.api.messages.wait.query({ id: message.id })).output).toBe("heard after you");

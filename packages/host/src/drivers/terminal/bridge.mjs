@@ -50,6 +50,11 @@ function look() {
   }
 }
 
+function showsDialog() {
+  look();
+  return lastSeen?.startsWith("waiting") ?? false;
+}
+
 async function refuseLongLines(text) {
   if (text.split("\n").every((line) => Buffer.byteLength(line) <= LINE_BYTES)) return;
   const tty = (await tmux(["display-message", "-p", "#{pane_tty}"])).trim();
@@ -62,7 +67,10 @@ const verbs = {
     try {
       await refuseLongLines(text);
       const first = keysFirst.length > 0 ? ["send-keys", ...keysFirst, ";"] : [];
+      // A dialog may open at any moment, and Enter would answer it.
+      if (showsDialog()) return say({ kind: "typed", error: null, unsent: text });
       await tmux([...first, "load-buffer", "-", ";", "paste-buffer", "-d", "-p"], text);
+      if (showsDialog()) return say({ kind: "typed", error: null, unsent: text });
       await tmux(["send-keys", "Enter"]);
       say({ kind: "typed", error: null });
     } catch (error) {

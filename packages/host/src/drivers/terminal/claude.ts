@@ -27,7 +27,6 @@ const TOO_OLD = "this Claude Code does not tell its hooks about background work.
 const ANSWERED_IN_THE_TERMINAL = ["AskUserQuestion", "ExitPlanMode"];
 /** Each clears a line of a draft, which Ctrl-Y brings back. An interrupted prompt is left as one. */
 const CLEAR_DRAFT: string[] = Array(40).fill("C-u");
-const WORD_JOINER = "\u2060";
 
 const hook = z.object({
   hook_event_name: z.string(),
@@ -55,16 +54,20 @@ export const claude: ProgramCodec = {
   read(step, frame) {
     if (frame.kind === "claude") hooked(step, hook.parse(frame));
     if (frame.kind === "status") statusChanged(step, frame);
+    if (frame.kind === "mark" && frame.mark === "settled") step.set({ settled: true });
+    if (frame.kind === "typed" && typeof frame.unsent === "string" && isSent(step)) {
+      step.set({ unsent: frame.unsent, untaken: null });
+    }
     if (frame.kind === "mark" && frame.mark === `pause:${step.state.serial}`) paused(step);
   },
 
   // Keys that land in a dialog would answer it.
-  isListening: ({ state }) => state.heard && isAtPrompt(state),
+  isListening: ({ state }) => state.settled && isAtPrompt(state),
 
   send(step, text) {
     step.set({ untaken: squeeze(text).slice(0, 40) });
     // A leading "!" would run the rest in a shell, past every permission.
-    type(step, text.replace(/^\s*(?=[!#&])/, WORD_JOINER), CLEAR_DRAFT);
+    type(step, text.replace(/^[\s\p{Cc}\p{Cf}]*(?=!)/u, "\\"), CLEAR_DRAFT);
     pause(step);
   },
 
@@ -142,6 +145,8 @@ function stopped(step: TerminalStep, { background_tasks, session_crons }: Hook):
 function statusChanged(step: TerminalStep, frame: Frame): void {
   const { status, waitingFor } = z.object({ status: z.string(), waitingFor: z.string().nullish() }).parse(frame);
   const wasWaiting = step.state.status === "waiting";
+  // At its start it is idle for a moment before it opens any dialog.
+  if (step.state.status === null) step.send({ do: "mark", mark: "settled", afterMs: 500 });
   hear(step);
   step.set({ status });
   if (status === "waiting" && waitingFor !== "permission prompt") {

@@ -56,6 +56,7 @@ function claudeAtItsPrompt() {
   const claude = seat("claude-code");
   claude.hook("SessionStart", { source: "startup" });
   claude.status("idle");
+  claude.read({ kind: "mark", mark: "settled" });
   return claude;
 }
 
@@ -109,6 +110,17 @@ test("a turn that Claude begins by itself as a message is typed is not the messa
   claude.hook("UserPromptSubmit", { prompt: "what time is it?" });
   const { reports } = claude.hook("Stop", { ...CLEAN, last_assistant_message: "noon" });
   expect(reports).toContainEqual(expect.objectContaining({ type: "answered", output: "noon" }));
+});
+
+test("a message waits out Claude's first moment and its dialogs, and is typed again if one got in its way", () => {
+  const claude = seat("claude-code");
+  claude.hook("SessionStart", { source: "startup" });
+  claude.deliver("hi");
+  expect(claude.status("idle").typed).toEqual([]);
+  expect(claude.read({ kind: "mark", mark: "settled" }).typed).toEqual(["hi"]);
+  claude.status("waiting", "dialog open");
+  expect(claude.read({ kind: "typed", error: null, unsent: "hi" }).typed).toEqual([]);
+  expect(claude.status("idle").typed).toEqual(["hi"]);
 });
 
 test("Claude's jobs hold it through the dip between a job's end and the turn that follows", () => {

@@ -30,6 +30,8 @@ export interface TerminalState extends Turns {
   asks: { key: string }[];
   /** What Claude Code last said it was doing. `null` for any other program. */
   status: string | null;
+  /** Claude Code has been up for long enough that its status can be believed. */
+  settled: boolean;
   /** Counts the pauses that were waited out, and the files that were posted. Only the latest pause counts. */
   serial: number;
 }
@@ -52,6 +54,7 @@ export function freshState(given: Pick<TerminalState, Given>): TerminalState {
     jobs: [],
     asks: [],
     status: null,
+    settled: false,
     serial: 0,
   };
 }
