@@ -18,7 +18,7 @@ test("Claude Code delegates through torpor mcp, goes cold by itself, and is woke
   });
 
   const assignment = { address: "reviewer", payload: { hold: "review", shell: "printf MARK%s verdict" } };
-  expect((await lead.send(`MARKbefore\nCALL torpor__send ${JSON.stringify(assignment)}`)).output).toContain(
+  expect((await lead.send(`MARKbefore\nCALL mcp__torpor__send ${JSON.stringify(assignment)}`)).output).toContain(
     '"address":"reviewer"',
   );
   await lead.until("cold");
