@@ -24,8 +24,16 @@ const screenOf = async (address: string) => (await rig.api.instances.screen.quer
 const blockedBy = (address: string, kind: string, on = rig) =>
   on.until(address, ({ blockers }) => blockers.some((blocker) => blocker.kind === kind));
 
+/** Declares the reporter and lets it report once, since until then a message waits only so long for it. */
+async function reporter(name: string, lifecycle = {}, on = rig) {
+  const folder = await on.apply(name, { script: REPORTER, manifest: manifest(lifecycle) });
+  await on.api.instances.wake.mutate({ address: name });
+  await on.until(name, ({ session }) => session);
+  return folder;
+}
+
 test("a program that reports is answered, goes cold with its screen kept, and gets its session back", async () => {
-  const folder = await rig.apply("reporter", { script: REPORTER, manifest: manifest({ idle_timeout_seconds: 0.3 }) });
+  const folder = await reporter("reporter", { idle_timeout_seconds: 0.3 });
   const text = `héllo "$(touch hacked)" ; \x1b[201~\x03;`;
   expect(await rig.send("reporter", text)).toMatchObject({
     status: "answered",
@@ -41,7 +49,7 @@ test("a program that reports is answered, goes cold with its screen kept, and ge
 });
 
 test("a line that the terminal would cut short fails instead", async () => {
-  await rig.apply("narrow", { script: REPORTER, manifest: manifest() });
+  await reporter("narrow");
   expect(await rig.send("narrow", "x".repeat(5000))).toMatchObject({
     status: "failed",
     error: expect.stringMatching(/at most/),
@@ -83,7 +91,7 @@ test("attaching wakes it and holds it, typing holds it afterwards, and a message
 });
 
 test("a reported job holds it, while a nohup is kept as a side process", async () => {
-  const folder = await rig.apply("builder", { script: REPORTER, manifest: manifest() });
+  const folder = await reporter("builder");
   await rig.send("builder", "do torpor report busy --job build; nohup sleep 600 >/dev/null 2>&1 & echo $! >side");
   expect(await rig.cli("suspend", "builder")).toMatchObject({ status: 3, stderr: expect.stringContaining("build") });
   await rig.send("builder", "do torpor report idle --job build");
@@ -94,7 +102,7 @@ test("a reported job holds it, while a nohup is kept as a side process", async (
 });
 
 test("a program that exits is a crash, with its status and its screen in the error", async () => {
-  await rig.apply("dying", { script: REPORTER, manifest: manifest() });
+  await reporter("dying");
   expect(await rig.send("dying", "do echo out of $((6 * 7)) things; exit 7")).toMatchObject({ status: "interrupted" });
   await rig.until("dying", "cold");
   const [receipt] = await rig.api.receipts.list.query({ address: "dying" });
@@ -113,7 +121,7 @@ test("a turn ends and is reported while both daemons are dead, and the next agen
   const agentd = await own.agentd("host", {
     home: own.folder("a-home-with-a-path-that-no-socket-could-have".repeat(2)),
   });
-  const folder = await own.apply("survivor", { script: REPORTER, manifest: manifest() });
+  const folder = await reporter("survivor", {}, own);
   const line = "do until [ -e go ]; do sleep 0.05; done; torpor report busy && touch reported";
   const { id } = await own.post("survivor", line);
   await until("the turn", () => existsSync(join(folder, "heard")));

@@ -60,6 +60,7 @@ async function converse(conversation: Conversation): Promise<void> {
     prompt();
   }
   // A person who leaves needn't wait, but a script wants its answers.
-  if (!stdin.isTTY) await conversation.answered;
-  else if (conversation.isWaiting) process.exit();
+  if (!stdin.isTTY) return conversation.answered;
+  note("");
+  if (conversation.isWaiting) process.exit();
 }

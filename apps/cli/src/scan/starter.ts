@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { Unmanaged } from "@torpor/core/link/frames";
 import { EXIT, Failure } from "../failure.ts";
 import { STARTERS, type Starter, starterManifest } from "../init/starters.ts";
+import { nameFor } from "../init/write.ts";
 
 /** Writes a manifest for an agent like the one that was found, in its folder. Returns the manifest's path. */
 export function writeStarter(given: string, { harness, folder }: Unmanaged): string {
@@ -16,6 +17,8 @@ export function writeStarter(given: string, { harness, folder }: Unmanaged): str
   // JSON's escapes are TOML's too, but TOML also wants DEL escaped.
   const workingDir = folder === null ? "" : `\nworking_dir = ${JSON.stringify(folder).replaceAll("\x7f", "\\u007f")}`;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, starterManifest(harness, { ...starter, run: starter.run + workingDir }), { flag: "wx" });
+  writeFileSync(path, starterManifest(nameFor(dirname(path)), { ...starter, run: starter.run + workingDir }), {
+    flag: "wx",
+  });
   return path;
 }
