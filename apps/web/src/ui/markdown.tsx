@@ -1,5 +1,5 @@
-import { Component, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import type { ReactNode } from "react";
+import renderMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 
 const Outward = ({ href, children }: { href?: string; children?: ReactNode }): ReactNode =>
@@ -18,25 +18,27 @@ const COMPONENTS: Components = {
   input: ({ checked }) => (checked ? "☑" : "☐"),
 };
 
-/** Markdown with HTML left as text. What the parser can't cope with, such as endless nesting, is shown as it came. */
-export default class Markdown extends Component<{ text: string }, { failed: boolean }> {
-  override state = { failed: false };
+const DEEPEST = 40;
 
-  static getDerivedStateFromError(): { failed: boolean } {
-    return { failed: true };
-  }
+interface Branch {
+  type: string;
+  children?: Branch[];
+}
 
-  override render(): ReactNode {
-    return (
-      <div className="markdown">
-        {this.state.failed ? (
-          <p>{this.props.text}</p>
-        ) : (
-          <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
-            {this.props.text}
-          </ReactMarkdown>
-        )}
-      </div>
-    );
+function refuseDeepNesting(branch: Branch, depth: number): void {
+  if (depth > DEEPEST) throw new RangeError("The Markdown is nested too deeply to draw.");
+  for (const child of branch.children ?? []) refuseDeepNesting(child, depth + 1);
+}
+
+const PLUGINS = [remarkGfm, () => (tree: Branch) => refuseDeepNesting(tree, 0)];
+
+/** Markdown with HTML left as text. What would overflow the stack is shown as it came. */
+export default function Markdown({ text }: { text: string }): ReactNode {
+  let content: ReactNode;
+  try {
+    content = renderMarkdown({ children: text, remarkPlugins: PLUGINS, components: COMPONENTS });
+  } catch {
+    content = <p>{text}</p>;
   }
+  return <div className="markdown">{content}</div>;
 }
