@@ -29,7 +29,7 @@ describe.each(HARNESSES)("%s", (driver) => {
   const word = driver.replace("-", "");
   let seat: Seat;
   beforeAll(async () => {
-    seat = await Seat.open(rig, model, driver, driver, { mcp: true });
+    seat = await Seat.open(rig, model, driver, driver);
   });
 
   test("with no turn yet it just goes cold", async () => {
@@ -131,6 +131,8 @@ describe.each(HARNESSES)("%s", (driver) => {
   });
 
   test("its MCP server ends with the run, and is back after the wake", async () => {
+    // A seat of its own, because with an MCP server Codex takes two seconds over every exit.
+    const seat = await Seat.open(rig, model, driver, `${driver}-mcp`, { mcp: true });
     await seat.send("Hello");
     const before = await until("an MCP server", () => isAlive(seat.mcpPid()) && seat.mcpPid());
     expect(await seat.suspend()).toMatchObject({ state: "cold", sideProcesses: [] });
@@ -142,6 +144,7 @@ describe.each(HARNESSES)("%s", (driver) => {
       const { traits } = await seat.until((instance) => instance.traits.mcpServers?.[0]?.status === "connected");
       expect(traits.mcpServers).toEqual([{ name: "probe", status: "connected" }]);
     }
+    await seat.suspend();
   });
 
   test("a missing transcript never passes for a new conversation", async () => {

@@ -57,6 +57,21 @@ test("with turns but no transcript on disk, suspension is refused", async () => 
   expect(await seat.send("And?")).toMatchObject({ output: "saw:MARKold", generation: 1 });
 });
 
+test("with a transcript that has stopped growing, suspension is refused", async () => {
+  const { seat } = await remembering("stale");
+  await seat.apply({ run: { args: ["--no-session-persistence"] } });
+  await seat.send("Remember MARKnew");
+  await expect(seat.suspend()).rejects.toThrow(/a turn that is not in its transcript/);
+});
+
+test("the conversation goes on when the manifest names another folder", async () => {
+  const { seat } = await remembering("rehoused");
+  await seat.apply({ run: { working_dir: rig.folder("rehoused") } });
+  await seat.send("Remember MARKnew");
+  await seat.suspend();
+  expect((await seat.send("And?")).output).toBe("saw:MARKold,MARKnew");
+});
+
 test("after /clear the next wake continues the new conversation", async () => {
   const { seat, session } = await remembering("cleared");
   await seat.send("/clear");

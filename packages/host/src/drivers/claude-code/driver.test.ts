@@ -56,6 +56,15 @@ describe("starting", () => {
     expect(args.filter((arg) => /permission|dangerous|allowed/i.test(arg))).toEqual(["--permission-prompt-tool"]);
   });
 
+  test("a mode that skips hooks is refused if tools are to be held", async () => {
+    const manifest = 'ask_tools = ["Bash"]';
+    const place = temporaryPlace();
+    place.env.CLAUDE_CODE_SIMPLE = "1";
+    for (const setting of [{ manifest: `${manifest}\nargs = ["--bare"]` }, { manifest, place }]) {
+      await expect(Exchange.open("claude-code", setting)).rejects.toThrow("without asking");
+    }
+  });
+
   test("a resume is ready only once history is seen, and reports its timers after that", async () => {
     const claude = await resuming();
     expect(only(claude.hear(status("greet")), "ready", "timer")).toEqual([]);

@@ -21,6 +21,13 @@ const FLAGS = [
 /** Claude Code in its stream-json mode. */
 export const claudeCodeDriver: Driver<ClaudeState> = {
   async launch(place, { spec, session, parked }) {
+    // In this mode Claude says that it has registered our hook, and never calls it.
+    const bare = spec.args.includes("--bare") || /^(1|true|yes|on)$/i.test(place.env.CLAUDE_CODE_SIMPLE ?? "");
+    if (bare && spec.askTools.length > 0) {
+      throw new Error(
+        "with --bare or CLAUDE_CODE_SIMPLE, Claude Code would run the tools in run.ask_tools without asking",
+      );
+    }
     const store = claudeTranscripts(place);
     const { transcript, notices } = await recall(store, place, session);
     if (transcript) await refuseIfRegistered(transcript, await registeredFor(store, transcript.id));
@@ -36,6 +43,7 @@ export const claudeCodeDriver: Driver<ClaudeState> = {
       lifecycle: null,
       running: false,
       calls: [],
+      spoken: null,
       asks: [],
       jobs: [],
       aside: parked.questions.map((question) => ({ question, decision: null })),

@@ -42,6 +42,8 @@ export function read(step: ClaudeStep, frame: Frame): void {
       return;
     }
     case "assistant":
+      if (!fromSubAgent) step.set({ spoken: z.string().nullable().catch(null).parse(frame.uuid) });
+      return trackCalls(step, message.parse(frame.message).content, fromSubAgent);
     case "user":
       return trackCalls(step, message.parse(frame.message).content, fromSubAgent);
     case "result":

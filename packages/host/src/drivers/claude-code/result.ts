@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { Frame } from "../harness/step.ts";
 import { answered, type Ending, endOwnTurn, endRequest, failed, failStart, interrupted } from "../harness/turns.ts";
-import { sessionReport } from "../transcripts/memo.ts";
+import { sessionReport, turnReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
 import { dropAside, strand } from "./deferral.ts";
 import { seekProof } from "./proof.ts";
@@ -51,7 +51,10 @@ export function finished(step: ClaudeStep, frame: Frame): void {
   }
   followSession(step, result.session_id);
   reportUsage(step, result);
-  step.set({ calls: [] });
+  const { session, spoken } = step.state;
+  // Claude takes back the messages of a turn that broke off, and a local command's are not the model's.
+  if (spoken && !result.is_error && result.num_turns > 0) step.report(turnReport(session.id, session.path, spoken));
+  step.set({ calls: [], spoken: null });
 
   if (result.stop_reason === "tool_deferred") {
     strand(step);

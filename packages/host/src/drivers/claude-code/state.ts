@@ -23,6 +23,8 @@ export interface ClaudeState extends Turns, Asking<Ask> {
   running: boolean;
   /** The main agent's tool calls that have no result yet. */
   calls: { id: string; tool: string }[];
+  /** The id of the main agent's last message in this turn. */
+  spoken: string | null;
   jobs: Job[];
   /**
    * Questions whose tool call is deferred. Claude asks the hook again only at the start of a resumed process

@@ -26,6 +26,7 @@ export const codexDriver: Driver<CodexState> = {
       cwd: place.cwd,
       resuming: transcript,
       threadId: null,
+      path: null,
       threads: [],
       turn: null,
       requestTurn: null,

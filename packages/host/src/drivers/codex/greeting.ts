@@ -76,7 +76,7 @@ function historyShown(step: CodexStep, { result, error }: Reply): void {
 }
 
 function open(step: CodexStep, id: string, path: string | null): void {
-  step.set({ threadId: id });
+  step.set({ threadId: id, path });
   updateThread(step, id, {});
   step.report(sessionReport(id, path));
   becomeReady(step);

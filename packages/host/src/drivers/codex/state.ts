@@ -25,6 +25,8 @@ export interface CodexState extends Turns, Asking<Ask> {
   cwd: string;
   resuming: Transcript | null;
   threadId: string | null;
+  /** Where Codex writes its transcript. */
+  path: string | null;
   threads: Thread[];
   /** The conversation's turn in progress, and the one that answers the request. */
   turn: string | null;

@@ -2,6 +2,7 @@ import type { Mail } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
 import { call, type Peer } from "../harness/json-rpc.ts";
 import { answered, beginOwnTurn, endOwnTurn, endRequest, failed, interrupted, promptOf } from "../harness/turns.ts";
+import { turnReport } from "../transcripts/memo.ts";
 import { endTerminal, listTerminals } from "./proof.ts";
 import type { CodexState, CodexStep } from "./state.ts";
 
@@ -76,6 +77,7 @@ export const turns: Partial<Peer<CodexState>> = {
       step.set({ turn: null, output: null, edits: [] });
       if (turn.error?.codexErrorInfo === "usageLimitExceeded" && resetsAt)
         step.report({ type: "limited", until: resetsAt });
+      if (turn.status === "completed") step.report(turnReport(threadId, step.state.path, turn.id));
       endOwnTurn(step, output);
       if (requestTurn === null ? ownTurn : requestTurn !== turn.id) return;
       if (turn.status === "completed") endRequest(step, answered(output ?? ""));

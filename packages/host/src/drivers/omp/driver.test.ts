@@ -77,7 +77,9 @@ test("a turn that leaves a job is answered, and the job's result keeps it busy u
     { type: "turnEnded", output: "Done" },
   ]);
   omp.prove(2);
-  expect(omp.hear(...jobs("fence:2", NO_JOB), state("fence:2")).reports).toEqual([{ type: "quiescent", fence: 2 }]);
+  expect(only(omp.hear(...jobs("fence:2", NO_JOB), state("fence:2")), "busy", "quiescent")).toEqual([
+    { type: "quiescent", fence: 2 },
+  ]);
 });
 
 test("a pause with no job, as for a compaction, does not end the request", async () => {

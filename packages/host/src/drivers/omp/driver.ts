@@ -30,6 +30,8 @@ export const ompDriver: Driver<OmpState> = {
       unsettled: false,
       ending: null,
       resetsAt: null,
+      spoken: null,
+      sessionId: null,
       printed: "",
       asks: [],
       jobs: [],

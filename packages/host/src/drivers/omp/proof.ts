@@ -9,7 +9,7 @@ import {
   type Obstacle,
   turnObstacle,
 } from "../harness/turns.ts";
-import { sessionReport } from "../transcripts/memo.ts";
+import { sessionReport, turnReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
 import type { OmpState, OmpStep } from "./state.ts";
 
@@ -58,14 +58,18 @@ export function stateShown(step: OmpStep, purpose: string, data: unknown, error:
     if (forFence) giveProof(step, { kind: "unknown", detail });
     return failStart(step, "startFailed", detail);
   }
-  const { resuming, phase, listsJobs, reported } = step.state;
+  const { resuming, phase, listsJobs, reported, spoken } = step.state;
   // Given a transcript that it can't read, OMP starts afresh without a word.
   if (phase === "starting" && resuming && (now.sessionId !== resuming.id || now.messageCount === 0)) {
     return failStart(step, "resumeFailed", noHistory("OMP", resuming));
   }
-  const report = sessionReport(now.sessionId, now.sessionFile ?? null, now.messageCount === 0);
+  const { sessionId: id, sessionFile: path = null } = now;
+  const report =
+    spoken?.session === id && now.messageCount > 0
+      ? turnReport(id, path, `${spoken.at}`)
+      : sessionReport(id, path, now.messageCount === 0);
   if (JSON.stringify(report) !== reported) step.report(report);
-  step.set({ reported: JSON.stringify(report) });
+  step.set({ reported: JSON.stringify(report), sessionId: now.sessionId });
 
   const blind = !listsJobs && now.hasPendingAsyncWork === undefined;
   if (phase === "starting" && blind) step.report({ type: "unknown", detail: NO_JOB_LIST });

@@ -21,6 +21,9 @@ export interface OmpState extends Turns, Asking<Ask> {
   ending: Ending | null;
   /** When the provider will take requests again, if its last answer said so. */
   resetsAt: number | null;
+  /** The time of the model's last whole message, which is the nearest that it has to an id, and its session. */
+  spoken: { at: number; session: string | null } | null;
+  sessionId: string | null;
   /** What a slash command has printed. */
   printed: string;
   jobs: Job[];

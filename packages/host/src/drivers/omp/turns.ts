@@ -32,6 +32,8 @@ export function messageEnded(step: OmpStep, frame: unknown): void {
     const inputTokens = usage.input + usage.cacheRead + usage.cacheWrite;
     step.report({ type: "usage", usage: { inputTokens, outputTokens: usage.output, costUsd: usage.cost.total } });
   }
+  if (stopReason === "stop" && content.length > 0)
+    step.set({ spoken: { at: timestamp, session: step.state.sessionId } });
   const wait = errorMessage?.match(/retry-after-ms=(\d+)/)?.[1];
   step.set({ resetsAt: wait === undefined ? null : timestamp + Number(wait) });
   const text = content.map((part) => (part.type === "text" ? (part.text ?? "") : "")).join("");

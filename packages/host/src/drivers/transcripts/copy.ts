@@ -38,7 +38,8 @@ export async function readKept(keepDir: string, id: string): Promise<Kept | null
 export async function saveCopy(keepDir: string, root: string, { id, path }: Transcript): Promise<void> {
   const { size, mtimeMs } = await stat(path);
   const last = await readKept(keepDir, id);
-  if (last?.path === path && last.size === size && last.mtimeMs === mtimeMs) return;
+  const unchanged = last?.path === path && last.size === size && last.mtimeMs === mtimeMs;
+  if (unchanged && (await copyPath(keepDir, last))) return;
 
   const folder = folderOf(keepDir);
   await mkdir(folder, { recursive: true, mode: 0o700 });

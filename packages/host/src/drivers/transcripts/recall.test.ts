@@ -90,6 +90,14 @@ test("a missing transcript refuses the teardown only if there was something in i
   }
 });
 
+test("a transcript that lacks the last turn refuses the teardown, however far back the turn is", async () => {
+  const { place, store, path, session } = conversation();
+  const keep = () => keepTranscript(store, place, { ...session, memo: JSON.stringify({ path, latest: "turn-7" }) });
+  await expect(keep()).rejects.toThrow("a turn that is not in its transcript");
+  appendFileSync(path, `turn-7${" ".repeat(512 * 1024 - 3)}`);
+  await keep();
+});
+
 test("the last resort is the newest top-level transcript of the instance's own worktree", async () => {
   const { place, store, write, path, session } = conversation();
   rmSync(path);
