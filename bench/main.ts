@@ -16,6 +16,10 @@ if (unknown) {
 }
 
 process.on("SIGINT", () => runCleanups().then(() => process.exit(130)));
+process.on("uncaughtException", (error) => {
+  console.error(error);
+  runCleanups().then(() => process.exit(1));
+});
 
 const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
 console.log(`${machine}, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}`);

@@ -61,6 +61,11 @@ export class SimulatedHost {
     return result;
   }
 
+  observe(address: string, observation: Observation): void {
+    this.fleet.observe(address, observation, now());
+    this.step();
+  }
+
   isEmpty(): boolean {
     return false;
   }
@@ -74,7 +79,7 @@ export class SimulatedHost {
     const instances = [...this.fleet.instances()].flatMap(({ address, runs }) =>
       runs.map(({ generation }) => ({ ...FOOTPRINT, address, generation, sideProcesses: [] })),
     );
-    this.fleet.measure(MEMORY, instances, now());
+    this.fleet.measure(MEMORY, instances);
     this.fleet.tick(now());
     this.step();
     this.link.signal({ type: "sample", memory: MEMORY, instances });
