@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/torpor.js";
+require("../dist/torpor.cjs");

@@ -114,6 +114,16 @@ test("a token works from the environment within its role, until it is revoked", 
   expect(await asViewer("hosts")).toBe(1);
 });
 
+test("help exits 0, and ends in examples", async () => {
+  for (const args of [["--help"], ["lease", "take", "--help"]]) {
+    expect(await rig.cli(...args)).toEqual({
+      status: 0,
+      stdout: expect.stringContaining("Examples:\n  torpor"),
+      stderr: "",
+    });
+  }
+});
+
 test("bad usage and bad input exit 2 with the cause, and change nothing", async () => {
   await rig.scripted("target");
   const deep = `${"[".repeat(100)}${"]".repeat(100)}`;

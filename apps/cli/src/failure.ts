@@ -1,4 +1,4 @@
-import { CommanderError } from "commander";
+import type { CommanderError } from "commander";
 import { note } from "./output/print.ts";
 
 export const EXIT = { failed: 1, badInput: 2, refused: 3 } as const;
@@ -6,6 +6,7 @@ export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];
 
 /** Ends a command. The message says what happened and what to do. */
 export class Failure extends Error {
+  override readonly name = "Failure";
   readonly status: ExitStatus;
 
   constructor(status: ExitStatus, message: string) {
@@ -14,7 +15,12 @@ export class Failure extends Error {
   }
 }
 
-export class NoServer extends Failure {}
+export class NoServer extends Failure {
+  readonly noServer = true;
+}
+
+/** By name, because each of the build's two bundles has the class. */
+const isFailure = (error: unknown): error is Failure => error instanceof Error && error.name === "Failure";
 
 interface ApiError {
   data?: { code?: string; blockers?: { kind: string; detail: string }[] | null; retryAfterSeconds?: number | null };
@@ -30,7 +36,7 @@ const STATUS_OF_CODE = new Map<string | undefined, ExitStatus>([
 
 /** The server gave no answer, as opposed to a refusal. */
 export function isUnreachable(error: unknown): boolean {
-  if (error instanceof NoServer) return true;
+  if (isFailure(error) && "noServer" in error) return true;
   return error instanceof Error && error.name === "TRPCClientError" && !(error as ApiError).data;
 }
 
@@ -41,9 +47,9 @@ export function isOutage(error: unknown): boolean {
 
 /** Any error as the words and the exit status that a person gets. */
 export function asFailure(error: unknown): Failure {
-  if (error instanceof Failure) return error;
+  if (isFailure(error)) return error;
   if (!(error instanceof Error)) return new Failure(EXIT.failed, String(error));
-  if (error.cause instanceof Failure) return error.cause;
+  if (isFailure(error.cause)) return error.cause;
   if (error.name === "ManifestError" || error.name === "AddressError") return new Failure(EXIT.badInput, error.message);
   if ((error.cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED") {
     return new Failure(EXIT.failed, `${error.message}\nIf it isn't running, start it with: torpor up`);
@@ -57,9 +63,9 @@ export function asFailure(error: unknown): Failure {
 
 /** Prints the error and sets the exit status. A command that goes on after one keeps the status of the first. */
 export function reportFailure(error: unknown): void {
-  if (error instanceof CommanderError) {
+  if (String((error as CommanderError).code).startsWith("commander.")) {
     // Commander has printed the help, the version or its complaint already.
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
+    process.exitCode = (error as CommanderError).exitCode === 0 ? 0 : EXIT.badInput;
     return;
   }
   const failure = asFailure(error);

@@ -1,7 +1,8 @@
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 
-export const formatBytes = (bytes: number): string => prettyBytes(bytes, { binary: true, maximumFractionDigits: 1 });
+/** Three significant digits. Any other precision would load Intl, which takes a fifth of a whole `ls`. */
+export const formatBytes = (bytes: number): string => prettyBytes(bytes, { binary: true });
 
 export const formatDuration = (ms: number): string =>
   prettyMs(Math.max(0, ms), { unitCount: 2, secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
