@@ -1,15 +1,17 @@
-import { KiB } from "@torpor/core/limits";
+import { KiB, MiB } from "@torpor/core/limits";
 import type { Message } from "@torpor/core/views";
 import { messages } from "@torpor/db/schema/messages";
 import { and, desc, eq, getTableColumns, lt, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import type { Caller } from "../auth/caller.ts";
+import { tooLarge } from "../errors.ts";
 import { addressInput, canonical, idInput, requireKnown } from "../instances/find.ts";
 import type { Plane } from "../plane.ts";
 import { messageViews } from "./view.ts";
 
 const PREVIEW_LENGTH = 64 * KiB;
+const MAX_LIST_BYTES = 256 * MiB;
 
 export const listMessagesInput = addressInput.extend({
   limit: z.int().min(1).max(100_000).optional(),
@@ -26,38 +28,57 @@ export async function listMessages(
   { address, limit = 10_000, before, preview = false }: z.infer<typeof listMessagesInput>,
 ): Promise<Message[]> {
   const { db } = plane;
-  const cursor = db
-    .select({ position: messages.position })
-    .from(messages)
-    .where(eq(messages.id, before ?? ""));
-  const { payload, output, error } = messages;
-  const text = (column: PgColumn): SQL<string | null> =>
-    preview ? sql`substr(${column}, 1, ${PREVIEW_LENGTH + 1})` : sql`${column}`;
+  const where = and(
+    eq(messages.address, canonical(address)),
+    before === undefined ? undefined : lt(messages.position, sql`(select position from messages where id = ${before})`),
+  );
+  const length = preview ? PREVIEW_LENGTH : MAX_LIST_BYTES;
+  await requireBounded(plane, where, limit, length);
+
   const rows = await db
-    .select({ ...getTableColumns(messages), payload: text(payload), output: text(output), error: text(error) })
+    .select({
+      ...getTableColumns(messages),
+      payload: head(messages.payload, length),
+      output: head(messages.output, length),
+      error: head(messages.error, length),
+    })
     .from(messages)
-    .where(
-      and(eq(messages.address, canonical(address)), before === undefined ? undefined : lt(messages.position, cursor)),
-    )
+    .where(where)
     .orderBy(desc(messages.position))
     .limit(limit);
   if (rows.length === 0) await requireKnown(plane, address);
 
-  const isCut = (json: string | null): json is string => preview && json !== null && [...json].length > PREVIEW_LENGTH;
-  const readText = (json: string | null): string | null =>
-    JSON.parse(isCut(json) ? closeString(json) : (json ?? "null"));
-  const shown = rows.reverse().map((row) => ({
+  const isCut = (json: string): boolean => json.length > length && preview && [...json].length > length;
+  const readText = (json: string): string | null => JSON.parse(isCut(json) ? closeString(json) : json);
+  const shown = rows.reverse().map(({ payload, output, error, ...row }) => ({
     ...row,
-    payload: isCut(row.payload) ? JSON.stringify({ text: row.payload }) : (row.payload ?? "null"),
-    output: readText(row.output),
-    error: readText(row.error),
+    payload: isCut(payload) ? JSON.stringify({ text: payload }) : payload,
+    output: readText(output),
+    error: readText(error),
+    truncated: [payload, output, error].some(isCut),
   }));
   const views = await messageViews(db, shown);
-  if (!preview) return views;
-  return views.map((view, index) => ({
-    ...view,
-    truncated: [rows[index]?.payload, rows[index]?.output, rows[index]?.error].some((json) => isCut(json ?? null)),
-  }));
+  return preview ? views.map((view, index) => ({ ...view, truncated: shown[index]?.truncated })) : views;
+}
+
+/** A column's JSON text, up to one character past `length`. */
+const head = (column: PgColumn, length: number): SQL<string> =>
+  sql`coalesce(substr(${column}, 1, ${length + 1}), 'null')`;
+
+/** Postgres knows the size of a long value without reading it. */
+async function requireBounded({ db }: Plane, where: SQL | undefined, limit: number, length: number): Promise<void> {
+  const sizes = [messages.payload, messages.output, messages.error].map(
+    (column) => sql`least(coalesce(octet_length(${column}), 0), ${length})`,
+  );
+  const [total] = await db.execute<{ bytes: number | null }>(sql`
+    select sum(bytes)::float8 as bytes from (
+      select ${sql.join(sizes, sql` + `)} as bytes from messages where ${where} order by position desc limit ${limit}
+    ) as listed`);
+  if ((total?.bytes ?? 0) > MAX_LIST_BYTES) {
+    throw tooLarge(
+      `These messages hold more than ${MAX_LIST_BYTES / MiB} MiB, the limit of one list. Ask for fewer, with --limit.`,
+    );
+  }
 }
 
 /** Ends a JSON string that was cut at any place, even within an escape. */

@@ -106,6 +106,14 @@ describe("a message", () => {
     expect((await waiting())[1]).toMatch(/paused/);
   });
 
+  test("is listed in pages, each oldest first", async () => {
+    await apply("paged");
+    for (const n of [1, 2, 3, 4]) await send("paged", n);
+    const last = await api().messages.list({ address: "paged", limit: 1 });
+    const earlier = await api().messages.list({ address: "paged", limit: 2, before: last[0].id });
+    expect([...earlier, ...last].map(({ payload }) => payload)).toEqual([2, 3, 4]);
+  });
+
   test("is listed as a preview that may be cut anywhere", async () => {
     await apply("long");
     await send("long", { text: "y".repeat(70_000) });
