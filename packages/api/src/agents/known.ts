@@ -1,15 +1,15 @@
 import { quote } from "@torpor/core/address/quote";
 import { isAnyOf } from "@torpor/db/any-of";
 import { type AgentRow, agents } from "@torpor/db/schema/agents";
-import { changed } from "../bus/topics.ts";
 import { notFound } from "../errors.ts";
+import { agentsChanged } from "../link/topics.ts";
 import { type Plane, perPlane } from "../plane.ts";
 
 export type KnownAgent = Pick<AgentRow, "spec" | "desired" | "revision" | "config">;
 
 const cacheOf = perPlane(({ bus }) => {
   const cache = new Map<string, KnownAgent>();
-  bus.subscribe(changed, ({ agents: names = [] }) => {
+  bus.subscribe(agentsChanged, (names) => {
     for (const name of names) cache.delete(name);
   });
   return cache;

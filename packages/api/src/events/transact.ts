@@ -2,7 +2,7 @@ import type { Database } from "@torpor/db/database";
 import type { Caller } from "../auth/caller.ts";
 import type { Bus } from "../bus/bus.ts";
 import { changed, type List } from "../bus/topics.ts";
-import { nudgeHosts } from "../link/topics.ts";
+import { agentsChanged, nudgeHosts } from "../link/topics.ts";
 import { settled } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
 import { announceable } from "./claim.ts";
@@ -57,6 +57,7 @@ export async function transact<Result>(
   for (const follow of act.afterwards) follow(plane.bus);
   if (act.settled.length > 0) plane.bus.publish(settled, act.settled);
   if (act.events.some(({ critical, announce }) => critical || announce)) plane.bus.publish(announceable, null);
+  if (act.agents.size > 0) plane.bus.publish(agentsChanged, [...act.agents]);
   nudgeHosts(plane.bus, act.instructed);
   const change = {
     addresses: [...act.addresses],

@@ -50,6 +50,15 @@ describe("placement", () => {
     ]);
   });
 
+  test("spreads a burst over hosts with equal room", async () => {
+    await Promise.all(["c", "d"].map((name) => fleet.host(name, { pool: "burst" })));
+    await fleet.apply("burst", 'key = "k"\n[placement]\nlabels = { pool = "burst" }');
+    await Promise.all([1, 2, 3, 4, 5, 6].map((k) => send("burst", { k })));
+    const instances = await api().instances.list({ agent: "burst" });
+    expect(instances.map(({ host }) => host).sort()).toEqual(["c", "c", "c", "d", "d", "d"]);
+    for (const name of ["c", "d"]) await api().hosts.remove({ name });
+  });
+
   test("says what each host lacks, and happens once one has it", async () => {
     const { answer } = a;
     a.answer = () => ({ lacks: ["the command cat"], version: null });

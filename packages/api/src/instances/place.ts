@@ -2,12 +2,14 @@ import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { type Candidate, explainUnplaced, rankHosts } from "@torpor/core/placement/rank";
 import { nextStamp } from "@torpor/core/placement/stamp";
 import { seconds } from "@torpor/core/time";
+import { query } from "@torpor/db/query";
 import { agents } from "@torpor/db/schema/agents";
 import { hosts } from "@torpor/db/schema/hosts";
-import { footprints, type InstanceRow, instances } from "@torpor/db/schema/instances";
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { type InstanceRow, instances } from "@torpor/db/schema/instances";
+import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { agentsOf } from "../agents/known.ts";
 import { systemCaller } from "../auth/caller.ts";
+import { inBatches } from "../batches.ts";
 import { type Act, transact } from "../events/transact.ts";
 import { type Plane, perPlane } from "../plane.ts";
 import { lockInstances } from "./find.ts";
@@ -23,10 +25,13 @@ const newcomersOf = perPlane(() => new Map<string, number>());
 
 /** Picks a host for a new instance, or for one that is `leaving` its own. */
 export async function chooseHost(plane: Plane, spec: AgentSpec, leaving: string | null = null): Promise<Placement> {
-  const all = await readCandidates(plane);
+  const newcomers = newcomersOf(plane);
+  const all = (await candidatesOf(plane)(null)).map((host) => ({ ...host, newcomers: newcomers.get(host.name) ?? 0 }));
   const { ranked, objections } = rankHosts(spec.placement, all);
   if (leaving !== null && ranked.includes(leaving)) objections.push({ host: leaving, why: "is where it is now" });
   const choices = ranked.filter((host) => host !== leaving);
+  // The first choice counts before it has answered, or a whole burst would pick it.
+  if (choices[0]) countNewcomer(newcomers, choices[0]);
 
   for (let from = 0; from < choices.length; ) {
     const wave = choices.slice(from, from + (from === 0 ? 1 : PROBES_AT_ONCE));
@@ -34,7 +39,10 @@ export async function chooseHost(plane: Plane, spec: AgentSpec, leaving: string 
     const probes = wave.map((host) => ({ host, fault: all.length === 1 ? null : probe(plane, host, spec) }));
     for (const { host, fault } of probes) {
       const why = await fault;
-      if (why === null) return welcome(plane, host);
+      if (why === null) {
+        if (host !== choices[0]) countNewcomer(newcomers, host);
+        return { host, unplaced: null };
+      }
       objections.push({ host, why });
     }
     from += wave.length;
@@ -85,21 +93,23 @@ async function settle(act: Act, { address, epoch }: InstanceRow, placement: Plac
   if (host) act.record({ type: "instance.placed", address, host, summary: `${address} was placed on ${host}` });
 }
 
-async function readCandidates(plane: Plane): Promise<Candidate[]> {
-  const held = sql`(select sum(pss_bytes + side_bytes) from ${footprints} where host = ${hosts.name})`;
-  const rows = await plane.db
-    .select({
-      name: hosts.name,
-      labels: sql<Record<string, string>>`${hosts.reportedLabels} || ${hosts.labels}`,
-      reachable: sql<boolean>`${hosts.connection} is not null`,
-      draining: hosts.draining,
-      memory: hosts.memory,
-      heldBytes: sql<number>`coalesce(case when ${hosts.memory}->>'budgetBytes' is not null then ${held} end, 0)::float8`,
-    })
-    .from(hosts)
-    .orderBy(hosts.name);
-  return rows.map((row) => ({ ...row, newcomers: newcomersOf(plane).get(row.name) ?? 0 }));
-}
+const CANDIDATES = `
+  select name, reported_labels || labels as labels, connection is not null as reachable, draining, memory,
+    coalesce(case when memory->>'budgetBytes' is not null then
+      (select sum(pss_bytes + side_bytes) from footprints where host = hosts.name)
+    end, 0)::float8 as "heldBytes"
+  from hosts order by name`;
+
+/** A burst of new instances shares each look at the hosts. */
+const candidatesOf = perPlane(({ db }) =>
+  inBatches(
+    async (askers: null[]) => {
+      const rows = await query<Omit<Candidate, "newcomers">>(db, CANDIDATES);
+      return askers.map(() => rows);
+    },
+    () => 0,
+  ),
+);
 
 /** What speaks against a host, or `null`. */
 async function probe(plane: Plane, host: string, spec: AgentSpec): Promise<string | null> {
@@ -111,10 +121,8 @@ async function probe(plane: Plane, host: string, spec: AgentSpec): Promise<strin
   }
 }
 
-function welcome(plane: Plane, host: string): Placement {
-  const newcomers = newcomersOf(plane);
+function countNewcomer(newcomers: Map<string, number>, host: string): void {
   const add = (count: number): unknown => newcomers.set(host, (newcomers.get(host) ?? 0) + count);
   add(1);
   setTimeout(add, NEWCOMER_MS, -1).unref();
-  return { host, unplaced: null };
 }

@@ -2,13 +2,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import { type Down, HEARTBEAT_MS, type Hello } from "@torpor/core/link/frames";
 import { Alarm } from "../bus/alarm.ts";
 import { missed } from "../bus/bus.ts";
-import { changed } from "../bus/topics.ts";
 import { refused } from "../errors.ts";
 import { explainError } from "../explain-error.ts";
 import type { Plane } from "../plane.ts";
 import { type Committed, Feed } from "./feed.ts";
 import type { Greeting } from "./greet.ts";
-import { inputTo, linkTo, replyFrom, type ToLink } from "./topics.ts";
+import { agentsChanged, inputTo, linkTo, replyFrom, type ToLink } from "./topics.ts";
 
 const SILENCE_MS = 3 * HEARTBEAT_MS;
 /** The net under lost nudges: every so many heartbeats, all of the host's instances are compared with the tables. */
@@ -50,9 +49,9 @@ export class Connection {
       () => clearInterval(pulse),
       bus.subscribe(linkTo(host), (message) => this.#hear(message)),
       bus.subscribe(missed, () => this.#doubt()),
-      bus.subscribe(changed, ({ agents = [] }) => {
+      bus.subscribe(agentsChanged, (agents) => {
         this.feed.doubtAgents(agents);
-        if (agents.length > 0) return this.#catchUp();
+        return this.#catchUp();
       }),
     ];
   }

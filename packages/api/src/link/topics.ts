@@ -16,6 +16,9 @@ export const linkTo = (host: string): Topic<ToLink> => topic(`link:${host}`);
 export const replyFrom = (host: string, id: string): Topic<Extract<Signal, { id: string }>> =>
   topic(`reply:${host}:${id}`);
 
+/** These agents were applied, paused, unpaused or removed. Every link listens, so it is kept apart from `changed`. */
+export const agentsChanged: Topic<string[]> = topic("agents-changed");
+
 export const inputTo = (id: string): Topic<StreamInput> => topic(`input:${id}`);
 
 /** A link ended, and its streams with it. */

@@ -1,11 +1,11 @@
 import { type Refusal, Turnstile } from "@torpor/core/gateway/admit";
 import { MiB } from "@torpor/core/limits";
+import { inBatches } from "../batches.ts";
 import { changed } from "../bus/topics.ts";
 import type { Committed } from "../link/feed.ts";
 import { heldLinks } from "../link/held.ts";
 import { nudgeHosts } from "../link/topics.ts";
 import { type Plane, perPlane } from "../plane.ts";
-import { inBatches } from "./batches.ts";
 import type { Draft } from "./draft.ts";
 import { mailOrder } from "./mail.ts";
 import { readStandings, type Standing } from "./read-load.ts";

@@ -5,11 +5,11 @@ import { messages } from "@torpor/db/schema/messages";
 import { sql } from "drizzle-orm";
 import type { z } from "zod";
 import { type Caller, isInScope } from "../auth/caller.ts";
+import { inBatches } from "../batches.ts";
 import { notFound } from "../errors.ts";
 import { idInput } from "../instances/find.ts";
 import { type Patience, timeoutInput, waitFor } from "../orders/wait.ts";
 import { type Plane, perPlane } from "../plane.ts";
-import { inBatches } from "./batches.ts";
 import { messageViews } from "./view.ts";
 
 const BATCH_MESSAGES = 64;
