@@ -84,6 +84,15 @@ describe.each(VARIANTS)("with %s", (variant) => {
     expect([earlier, later].map(isAlive)).toEqual([true, false]);
   });
 
+  test("a one-shot's timeout ends all that it left, however coarse the table's clock", async () => {
+    const bench = await openBench(variant);
+    const run = await bench.start();
+    bench.processes.ready(run.enclosure, { oneshot: true });
+    const daemon = await run.daemonise("sleep 600");
+    await run.stop({ endBornSince: Date.now() });
+    expect(isAlive(daemon)).toBe(false);
+  });
+
   test("a descendant that appeared during a turn is a job until it exits", async () => {
     const bench = await openBench(variant);
     const run = await bench.start();

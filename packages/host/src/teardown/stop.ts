@@ -66,8 +66,10 @@ export async function stopRun(scanner: Scanner, enclosure: Enclosure, request: S
   return { freed: enclosure.freed, sideProcesses: listSideProcesses(source, await weigh(source, last.side.values())) };
 }
 
-function fateOf(fate: SideProcessFate, { lastTurn }: Enclosure, { source }: Scanner): Fate {
+function fateOf(fate: SideProcessFate, { lastTurn, oneshot }: Enclosure, { source }: Scanner): Fate {
   if (typeof fate === "string") return fate;
+  // Such a run has only the one request.
+  if (oneshot) return "end";
   // The mark that was taken at delivery is exact, where the wall clock is too coarse to order two births.
   if (lastTurn && lastTurn.wall >= fate.endBornSince) return { endBornAfter: lastTurn };
   const now = source.now();
