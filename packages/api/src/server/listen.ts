@@ -8,6 +8,7 @@ import { quote } from "@torpor/core/address/quote";
 import { seconds } from "@torpor/core/time";
 import { checkOrigin, type Names } from "../auth/origin.ts";
 import { badRequest } from "../errors.ts";
+import type { Plane } from "../plane.ts";
 import { type Gate, handleRequests, type Site } from "./requests.ts";
 import { serveSockets } from "./sockets.ts";
 
@@ -63,11 +64,13 @@ export function planNetwork({ port, listen = "127.0.0.1", tls, publicUrl, allowI
 export class Listeners {
   readonly #servers: Server[] = [];
   readonly #site: Site;
+  #shown = "";
+  #isPublic = false;
   readonly #sockets: ReturnType<typeof serveSockets>;
 
-  constructor(site: Site) {
-    this.#site = site;
-    this.#sockets = serveSockets(site);
+  constructor(plane: Plane, dashboardDir: string | undefined, stop: () => void) {
+    this.#site = { plane, dashboardDir, serverAt: (url) => ({ url: this.#urlFor(url), stop }) };
+    this.#sockets = serveSockets(this.#site);
   }
 
   /** Gives the URL for this machine, and the one for others. */
@@ -84,7 +87,9 @@ export class Listeners {
     const host = ["0.0.0.0", "::"].includes(address) ? "127.0.0.1" : address.includes(":") ? `[${address}]` : address;
     const own = `${tls ? "https" : "http"}://${host}:${port}`;
     const local = !tls && isLoopback(host) ? own : await this.#openLoopback(port);
-    return { local, shown: publicUrl?.origin ?? (tls && isLoopback(host) ? local : own) };
+    this.#shown = publicUrl?.origin ?? (tls && isLoopback(host) ? local : own);
+    this.#isPublic = !isLoopback(new URL(this.#shown).hostname) || publicUrl !== null;
+    return { local, shown: this.#shown };
   }
 
   /** The caller holds the home's lock, so a socket that is already there is a dead server's. */
@@ -94,7 +99,7 @@ export class Listeners {
     }
     rmSync(path, { force: true });
     // No browser can reach it, so Host and Origin mean nothing here.
-    await this.#open(createServer(), { path }, (request) => new URL(`http://localhost${request.url}`));
+    await this.#open(createServer(), { path }, (request) => new URL(`${this.#shown}${request.url}`));
     chmodSync(path, 0o600);
   }
 
@@ -110,6 +115,11 @@ export class Listeners {
     await Promise.all(this.#servers.map((server) => new Promise((resolve) => server.close(resolve))));
     clearTimeout(timer);
     clearInterval(sweeper);
+  }
+
+  /** Links and join commands name the server as their reader reached it, through a tunnel too, unless it has a better name. */
+  #urlFor({ hostname, origin }: URL): string {
+    return this.#isPublic && isLoopback(hostname) ? this.#shown : origin;
   }
 
   /** The next port up if it is free, so that runs which outlive a restart still find the server. */

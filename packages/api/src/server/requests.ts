@@ -13,12 +13,16 @@ import { serveDashboard } from "../http/dashboard.ts";
 import type { Exchange, Route } from "../http/exchange.ts";
 import { respondError } from "../http/respond.ts";
 import { routes } from "../http/routes.ts";
+import type { Plane } from "../plane.ts";
 import { appRouter } from "../router.ts";
 import type { Context } from "../trpc.ts";
 import { reportError } from "./report-error.ts";
 
 /** What all of a server's listeners share. */
-export interface Site extends Omit<Context, "caller"> {
+export interface Site {
+  plane: Plane;
+  /** The server, as the sender of a request to this URL knows it. */
+  serverAt(url: URL): Context["server"];
   dashboardDir: string | undefined;
 }
 
@@ -77,7 +81,7 @@ async function authenticate({ plane, request, response, url }: Exchange): Promis
 }
 
 async function callProcedure(
-  { plane, server }: Site,
+  { plane, serverAt }: Site,
   { request, response, url }: Exchange,
   caller: Caller,
 ): Promise<void> {
@@ -94,7 +98,7 @@ async function callProcedure(
     res: response,
     path,
     allowMethodOverride: true,
-    createContext: () => ({ plane, caller, server }),
+    createContext: () => ({ plane, caller, server: serverAt(url) }),
     onError: ({ error, path }) => reportError(plane, error, path),
   });
 }

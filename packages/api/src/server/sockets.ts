@@ -49,7 +49,9 @@ export function serveSockets(site: Site): Sockets {
         const credential = credentialOf(request, url);
         const identity = await identify(plane, credential);
         const sockets = identity.caller.kind === "host" ? forHosts : forPeople;
-        sockets.handleUpgrade(request, wire, head, (ws) => serve(site, sockets, ws, request, { credential, identity }));
+        sockets.handleUpgrade(request, wire, head, (ws) =>
+          serve(site, sockets, ws, request, { credential, identity, url }),
+        );
       } catch (error) {
         const explained = reportError(plane, error, "/trpc");
         const response = Object.assign(new ServerResponse(request), { shouldKeepAlive: false });
@@ -73,9 +75,10 @@ function serve(
   wss: WebSocketServer,
   ws: WebSocket,
   request: IncomingMessage,
-  { credential, identity }: { credential: Credential; identity: Identity },
+  { credential, identity, url }: { credential: Credential; identity: Identity; url: URL },
 ): void {
-  const { plane, server } = site;
+  const { plane } = site;
+  const server = site.serverAt(url);
   const wire = request.socket;
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);

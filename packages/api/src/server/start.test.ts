@@ -52,6 +52,12 @@ test("it listens on loopback, and only its owner can read its tokens or reach it
   expect((await rawRequest(`${server.url}/healthz`)).status).toBe(200);
 });
 
+test("a sign-in link names the server as its reader reached it", async () => {
+  const headers = { ...bearer(server.token), "content-type": "application/json", host: "localhost:9000" };
+  const { body } = await rawRequest(`${server.url}/trpc/system.signInLink`, { method: "POST", headers });
+  expect(JSON.parse(body).result.data.url).toMatch(/^http:\/\/localhost:9000\/sign-in/);
+});
+
 test("a page may run its own inline scripts and no others", async () => {
   const policy = (await rawRequest(server.url)).headers["content-security-policy"];
   expect(/script-src[^;]*/.exec(policy)[0]).toBe(`script-src 'self' 'sha256-${hash("sha256", "start()", "base64")}'`);

@@ -77,11 +77,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     let token = await ensureAdminToken(plane);
     for (const start of options.dormant ? [] : BACKGROUND) stops.push(await start(plane));
 
-    const server = { url: "", stop: () => void setImmediate(requestStop) };
-    const listeners = new Listeners({ plane, server, dashboardDir });
+    const listeners = new Listeners(plane, dashboardDir, () => void setImmediate(requestStop));
     stops.push(() => listeners.close());
     const { local: url, shown } = await listeners.openPort(network);
-    server.url = shown;
     await listeners.openUnixSocket(join(home, "api.sock"));
 
     writePrivateJson(connectionFile, { url, token });
