@@ -3,6 +3,7 @@ import type { AgentIntent, Assignment, Hello, Intent, Orders } from "@torpor/cor
 import { Offers } from "@torpor/core/link/offer";
 import { agentsOf } from "../agents/known.ts";
 import type { Plane } from "../plane.ts";
+import { withAllSecrets } from "../sources/secret-names.ts";
 import type { Greeting } from "./greet.ts";
 import { type Cursor, type Intended, readIntent } from "./read-intent.ts";
 
@@ -115,6 +116,6 @@ export class Feed {
       this.#assignments.set(assignment.address, assignment);
       return this.#offers.read(assignment, orders) ?? [];
     });
-    return { agents: [...changed.values()], instances };
+    return { agents: [...changed.values()].map((agent) => withAllSecrets(this.#plane, agent)), instances };
   }
 }
