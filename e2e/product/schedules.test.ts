@@ -95,7 +95,15 @@ test("a notifier's secrets reach no agent, viewer, host or log, even when it is 
   const notifiers = [webhook("/hush-literal"), { driver: "webhook", url: `\${AGENTS_HOOK}` }];
   await rig.scripted("secretive", { manifest: { notifiers } });
 
-  const outputs = [(await rig.send("bystander")).output, (await rig.send("secretive", { shell: "env" })).output];
+  // It has a home of its own, and the server's environment.
+  await rig.agentd("second");
+  await rig.apply("remote", { script: "env", manifest: { placement: { host: "second" } } });
+
+  const outputs = [
+    (await rig.send("remote")).output,
+    (await rig.send("bystander")).output,
+    (await rig.send("secretive", { shell: "env" })).output,
+  ];
   await rig.send("secretive", { exit: 1 });
   const [failure] = await until("the refusal", async () => {
     const events = await rig.api.events.list.query({ type: "notifier.failed" });

@@ -24,6 +24,8 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
   if (text === "long") return say({ output: "😀 ".repeat(6000) });
   if (text === "fail") return say({ ok: false, error: "out of cheese" });
   if (text === "trigger") return say({ output: JSON.stringify(frame.trigger) });
+  if (text === "delegate") return say({ output: require("node:child_process").execSync("torpor send expert --no-wait").length && "asked" });
+  if (frame.trigger.payload.delegation) return say({ output: "heard " + text });
   if (text === "env") return say({ output: "token: " + process.env.MY_BOT });
   fs.appendFileSync(session, text + " ");
   say({ output: fs.readFileSync(session, "utf8").trim() });
@@ -47,7 +49,10 @@ configure(USERS);
 beforeAll(async () => {
   await rig.apply("chat", {
     script: CHAT,
-    manifest: { lifecycle: { mode: "persistent", key: "chat_id", max_instances: 20 } },
+    manifest: {
+      agent: { delegates: ["expert"] },
+      lifecycle: { mode: "persistent", key: "chat_id", max_instances: 20 },
+    },
   });
 });
 afterAll(() => telegram.close());
@@ -136,6 +141,13 @@ test.concurrent("an outage of Telegram loses neither a message nor its answer", 
   await talk(16, "one");
   await talk(16, "two");
   expect([telegram.texts(16), telegram.outages]).toEqual([["one", "one two"], []]);
+});
+
+test.concurrent("what the agent makes of a delegate's result reaches the chat", async () => {
+  await rig.apply("expert", { script: "echo forty-two" });
+  telegram.write(17, "delegate");
+  await heard(17, "forty-two");
+  expect(telegram.texts(17)).toEqual(["asked", expect.stringContaining("heard expert answered")]);
 });
 
 test.concurrent("a chat that has blocked the bot holds up no other", async () => {

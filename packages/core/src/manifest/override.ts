@@ -8,8 +8,6 @@ import type { Policy } from "./spec.ts";
 import { nearest } from "./suggest.ts";
 import { validate } from "./validate.ts";
 
-export { overrideLines } from "./override-lines.ts";
-
 const ORIGIN = "--set";
 const SETTABLE = [...Object.values(POLICY_KEYS).map((key) => key.join(".")), "lifecycle.mode"];
 const overrideSchema = z.object({ agent: agentSchema.pick({ timeout_seconds: true }), lifecycle: lifecycleSchema });
