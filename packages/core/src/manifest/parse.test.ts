@@ -67,7 +67,7 @@ test.each([
     { workingDir: "web", workspace: { git: "/agents/scribe/../app" } },
   ],
   ['[workspace]\ngit = "git@example.com:app.git"', { workspace: { git: "git@example.com:app.git" } }],
-  ['ask_tools = ["Bash"]', { askTools: ["Bash"] }],
+  ['driver = "claude-code"\nask_tools = ["Bash"]', { askTools: ["Bash"] }],
 ])("%j is resolved", (more, expected) => {
   expect(parse(base + more).spec).toMatchObject(expected);
 });
@@ -136,6 +136,7 @@ test.each([
   ['[agent]\nname = ".."\n[run]\ncommand = "sh"', ":2: agent.name must be up to 64 letters"],
   ['[agent]\nname = "a"\n[run]', ":3: run.command is missing"],
   [`${base}args\u00a0= []`, "(U+00a0)"],
+  [`${base}ask_tools = ["Bash"]`, ":5: run.ask_tools needs the claude-code driver"],
   ["# nothing yet\n", ": The manifest is empty"],
   [`${base}# ${"é".repeat(140_000)}`, "limit of 256 KiB"],
   [`x = ${"[".repeat(50_000)}${"]".repeat(50_000)}`, "nested"],

@@ -68,6 +68,10 @@ function* contradictions({ lifecycle = {} }: Manifest, spec: AgentSpec): Generat
     const message = `The ${spec.driver} driver holds a conversation, so it can't be oneshot. Use residency = "on-demand", with continuity = "fresh" to start each run anew.`;
     yield { path: ["lifecycle", lifecycle.residency ? "residency" : "mode"], message };
   }
+  if (spec.askTools.length > 0 && spec.driver !== "claude-code") {
+    const message = `run.ask_tools needs the claude-code driver. The ${spec.driver} driver would run those tools unasked.`;
+    yield { path: ["run", "ask_tools"], message };
+  }
   if (spec.workspace && (isRooted(spec.workingDir) || spec.workingDir.split("/").includes(".."))) {
     const message = "With a [workspace], run.working_dir must be a relative path inside the worktree.";
     yield { path: ["run", "working_dir"], message };
