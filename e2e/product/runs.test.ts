@@ -138,3 +138,25 @@ test("stdout that has been read gives its disk space back while the run goes on"
   expect([await rig.send("chatty"), await rig.send("chatty")]).toMatchObject([{ output: "done" }, { generation: 1 }]);
   await shrinksBelow(before + 8 * MiB);
 });
+
+test("torpor never falls back on the home's admin token inside a run, even with the environment emptied", async () => {
+  await rig.apply("stripped", { script: `env -i PATH="$PATH" TORPOR_HOME="${rig.home}" torpor ls` });
+  expect(await rig.send("stripped")).toMatchObject({
+    status: "failed",
+    error: expect.stringContaining("TORPOR_TOKEN"),
+  });
+});
+
+test("bytes that no database likes, in any frame, hold up neither their message nor the link", async () => {
+  const odd = "a\0b\ud800\u001b[31m";
+  await rig.scripted("odd");
+  const emit = [
+    { kind: "job", job: odd, state: "started", label: odd },
+    { kind: "session", session: odd },
+    { kind: "approval", approval: odd, title: odd, detail: odd, options: [odd], cold_safe: true },
+    { kind: "progress", text: odd },
+  ];
+  expect(await rig.send("odd", { emit, fail: odd })).toMatchObject({ status: "failed" });
+  await rig.apply("binary", { script: "printf 'a\\0\\377b'" });
+  expect(await rig.send("binary")).toMatchObject({ status: "answered", output: "a\0\uFFFDb" });
+});

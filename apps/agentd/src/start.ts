@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { urlOf } from "@torpor/client/endpoint";
 import { seconds } from "@torpor/core/time";
 import { type LeftRunning, settle } from "@torpor/host/engine/settle";
@@ -39,6 +40,9 @@ export async function startAgentd(options: AgentdOptions): Promise<Agentd> {
   const endpoint = { url: serverUrl, token, allowInsecure };
   // A URL that will never do is refused before anything is touched.
   urlOf(endpoint, "/");
+  // By default V8 grows its heap by 40 MB in a burst of messages and keeps that, for no gain in speed here.
+  setFlagsFromString("--optimize-for-size");
+  setFlagsFromString("--semi-space-growth-factor=1");
   const lock = await lockHome(home, "agentd");
 
   let link: Link | undefined;

@@ -51,7 +51,7 @@ export async function attachTerminal(
     runDir: run?.folder?.path ?? "",
     shell,
     cwd: run?.origin.released?.cwd ?? usual,
-    env: baseEnvironment(spec, host.surroundings),
+    env: baseEnvironment(spec, { ...host.surroundings, binDir: null }),
     ...size,
     onData: channel.data,
     onClose: () => channel.end(null),

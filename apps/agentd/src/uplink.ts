@@ -4,6 +4,9 @@ import type { Entry } from "@torpor/core/link/frames";
 import { Outbox } from "@torpor/core/link/outbox";
 import type { Journal } from "@torpor/host/journal/journal";
 
+/** A quick answer follows `running` within this, and then the two share a report and its transaction. */
+const LINGER_MS = 5;
+
 /** One connection's way up. */
 export interface Reporter {
   client: Client;
@@ -18,6 +21,7 @@ export class Uplink {
   #synced: number;
   #reporter: Reporter | null = null;
   #sendingBy: Reporter | null = null;
+  #later: NodeJS.Timeout | null = null;
 
   constructor(private readonly journal: Journal) {
     const entries = journal.under("outbox/").map(([, entry]) => entry as Entry);
@@ -41,10 +45,12 @@ export class Uplink {
   record(facts: Fact[]): void {
     const entry = this.#outbox.add(facts);
     this.journal.set(`outbox/${entry.seq}`, entry);
+    const awaited = facts.some(isAwaited);
     this.journal.whenDurable(() => {
       this.#synced = entry.seq;
-      this.#send();
-    }, facts.some(isAwaited));
+      if (awaited) this.#send();
+      else this.#later ??= setTimeout(() => this.#send(), LINGER_MS).unref();
+    }, awaited);
   }
 
   /** `acked` is what the database says that it holds. */
@@ -59,6 +65,8 @@ export class Uplink {
   }
 
   async #send(): Promise<void> {
+    clearTimeout(this.#later ?? undefined);
+    this.#later = null;
     const reporter = this.#reporter;
     if (!reporter || this.#sendingBy === reporter) return;
     this.#sendingBy = reporter;

@@ -232,3 +232,17 @@ test("a scratch instance works in a folder of its own, which goes when it does",
   engine.intend({ type: "dismiss", address: "a", epoch: 1 });
   await expect.poll(() => existsSync(cwd), PATIENT).toBe(false);
 });
+
+test("a request that is left in the FIFO by an agent that closes its stdin goes to a fresh run", async () => {
+  declare(`[ -e tried ] || {
+  : >tried; read -r _; echo '{"kind":"ready"}'
+  until [ -e go ]; do sleep 0.01; done; exec sleep 600 <&-
+}
+${ECHO}`);
+  send("m");
+  await expect.poll(state, PATIENT).toBe("active");
+  const { folder, progress } = engine.host.holdings.run("a", 1);
+  await expect.poll(() => folder.numbers("sent")[0] > progress.request?.start, PATIENT).toBe(true);
+  writeFileSync(file("go"), "");
+  expect([await ending("m"), reads()]).toMatchObject([{ status: "answered", generation: 2 }, 1]);
+});

@@ -224,6 +224,7 @@ export class Engine implements Machine {
   #onBeat(): void {
     this.#setAlarm(this.#clock.now().mono);
     boundLeftoverOutput(this.host);
+    for (const run of this.host.holdings.runs.values()) run.dialogue?.checkHearing();
     this.host.chore(checkAdopted(this.host));
   }
 

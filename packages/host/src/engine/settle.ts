@@ -2,8 +2,11 @@ import type { Fleet } from "@torpor/core/fleet/fleet";
 import { shownBlockers } from "@torpor/core/lifecycle/blockers";
 import { viewOf } from "@torpor/core/lifecycle/draft";
 import type { Instance } from "@torpor/core/lifecycle/instance";
-import type { Instant } from "@torpor/core/time";
+import { type Instant, seconds } from "@torpor/core/time";
 import type { Engine } from "./engine.ts";
+
+/** A run that gets ready within this can be suspended like the rest. */
+const START_PATIENCE_MS = seconds(3);
 
 /** An instance that a stop left running, and why. */
 export interface LeftRunning {
@@ -14,8 +17,12 @@ export interface LeftRunning {
 
 /** After `shutdown`: resolves once all that can be ended has been, with what is left. */
 export async function settle(engine: Engine): Promise<LeftRunning[]> {
+  const patience = AbortSignal.timeout(START_PATIENCE_MS);
+  patience.addEventListener("abort", () => engine.commitSoon());
+  const isPending = (instance: Instance): boolean =>
+    isEnding(instance) || (instance.state === "starting" && !patience.aborted);
   // Nothing is ended while the journal can't say so.
-  await engine.until(() => engine.host.journal.trouble !== null || ![...engine.fleet.instances()].some(isEnding));
+  await engine.until(() => engine.host.journal.trouble !== null || ![...engine.fleet.instances()].some(isPending));
   return leftRunning(engine.fleet, engine.now());
 }
 

@@ -1,6 +1,7 @@
 import type { DriverCommand, DriverReport } from "@torpor/core/lifecycle/driver";
 import type { Driver, Translation } from "../drivers/driver.ts";
 import type { Journal } from "../journal/journal.ts";
+import { unless } from "../processes/errno.ts";
 import type { RunFolder } from "./folder.ts";
 import { type InputLine, RunInput } from "./input.ts";
 import type { RunProgress } from "./record.ts";
@@ -81,6 +82,11 @@ export class Dialogue {
       this.listener.report(report);
     }
     if (send.length + reports.length > 0) this.listener.changed();
+  }
+
+  /** Call it now and then. It notices a request that went into the FIFO just as the agent closed its end. */
+  checkHearing(): void {
+    if (this.progress.request && unless(["ENOENT"], () => this.#input?.isAbandoned())) this.listener.deaf();
   }
 
   /** Closes our end of the agent's stdin. Lines that were not sent never will be. */

@@ -1,4 +1,5 @@
-import { closeSync, constants, fstatSync, futimesSync, openSync, writeSync } from "node:fs";
+import { closeSync, constants, fstatSync, futimesSync, openSync, readSync, writeSync } from "node:fs";
+import { unless } from "../processes/errno.ts";
 import type { RunFolder } from "./folder.ts";
 
 /** PIPE_BUF: a write of this much goes into a FIFO whole or not at all. */
@@ -33,17 +34,12 @@ export class RunInput {
   #timer: NodeJS.Timeout | null = null;
 
   constructor(
-    folder: RunFolder,
+    private readonly folder: RunFolder,
     private readonly listener: InputListener,
   ) {
     [this.#sure = 0, this.#maybe = 0] = folder.numbers("sent") ?? [];
     this.#marks = openSync(folder.file("sent"), "r+");
-    try {
-      this.#fifo = openSync(folder.file("in"), constants.O_WRONLY | constants.O_NONBLOCK);
-    } catch (error) {
-      // Nobody reads it any more.
-      if ((error as NodeJS.ErrnoException).code !== "ENXIO") throw error;
-    }
+    this.#fifo = this.#openFifo();
     if (this.#fifo !== null && !this.certain && fstatSync(this.#fifo).mtimeMs > 0) this.#mark(this.#maybe, this.#maybe);
   }
 
@@ -52,14 +48,30 @@ export class RunInput {
     return this.#sure === this.#maybe;
   }
 
-  get sentBytes(): number {
-    return this.#sure;
-  }
-
   /** Writes whatever part of the line has not been written yet. */
   send(line: InputLine): void {
     this.#queue.push({ line, bytes: Buffer.from(`${line.text}\n`) });
     if (!this.#timer) this.#pump();
+  }
+
+  /** Whether the agent closed its stdin after a write, and left some of that unread. No write would find that out. */
+  isAbandoned(): boolean {
+    if (this.#fifo === null) return false;
+    const probe = this.#openFifo();
+    if (probe !== null) {
+      closeSync(probe);
+      return false;
+    }
+    const reader = openSync(this.folder.file("in"), constants.O_RDONLY | constants.O_NONBLOCK);
+    try {
+      const byte = Buffer.alloc(1);
+      if (!unless(["EAGAIN"], () => readSync(reader, byte))) return false;
+      // It goes back, so that the wrapper's count of what is unread stays true. A full FIFO may refuse it.
+      unless(["EAGAIN"], () => writeSync(this.#fifo as number, byte));
+      return true;
+    } finally {
+      closeSync(reader);
+    }
   }
 
   close(): void {
@@ -67,6 +79,11 @@ export class RunInput {
     for (const fd of [this.#fifo, this.#marks]) if (fd !== null) closeSync(fd);
     this.#fifo = this.#marks = this.#timer = null;
     this.#queue = [];
+  }
+
+  /** `null` if nobody reads it any more. */
+  #openFifo(): number | null {
+    return unless(["ENXIO"], () => openSync(this.folder.file("in"), constants.O_WRONLY | constants.O_NONBLOCK)) ?? null;
   }
 
   #pump(): void {

@@ -167,3 +167,15 @@ test("an agent that did not resume is not listened to any more", async () => {
   expect(coder.says({ kind: "session", session: "other" }).reports).toMatchObject([{ type: "resumeFailed" }]);
   expect(coder.says({ output: "who are you?" }).reports).toBeUndefined();
 });
+
+test("huge labels and errors are cut, saying so, and many jobs are all tracked but not all listed", async () => {
+  const coder = await asked();
+  const job = (id, state, label) => coder.says({ kind: "job", job: id, state, label }).reports[0].jobs;
+  expect(job("big", "started", "x".repeat(5000))[0].label).toMatch(/^x{1000}… \(4000 more characters\)$/);
+  for (let id = 0; id < 200; id++) job(id, "started");
+  expect(job("big", "finished")).toHaveLength(100);
+  for (let id = 0; id < 198; id++) job(id, "finished");
+  expect(job(198, "finished")).toEqual([{ id: "199", label: "199" }]);
+  const [{ output, error }] = coder.says({ ok: false, output: "y".repeat(50_000) }).reports;
+  expect([output.length, error.length < 9000]).toEqual([50_000, true]);
+});

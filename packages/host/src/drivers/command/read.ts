@@ -6,6 +6,12 @@ type Frame = Record<string, unknown>;
 type Step = Translation<CommandState>;
 
 const LOGGED_CHARS = 500;
+/** Names and labels are journalled with every step and shown in listings, so they must stay small. */
+const NAME_CHARS = 1000;
+const SENTENCE_CHARS = 8000;
+const DETAIL_CHARS = 1_000_000;
+/** One job is enough to keep a run up, so the machine need not hear of thousands. */
+const LISTED = 100;
 
 export function read(state: CommandState, line: string): Step {
   if (state.phase === "refused" || line.trim() === "") return { state };
@@ -42,7 +48,7 @@ function translate(state: CommandState, frame: Frame): Step | string {
     case "session":
       return session(state, frame);
     case "progress":
-      return { state, progress: text(frame.text) ?? "" };
+      return { state, progress: text(frame.text, DETAIL_CHARS) ?? "" };
     default:
       return "it is no frame of the protocol";
   }
@@ -56,7 +62,7 @@ function impliedKind(state: CommandState, frame: Frame): string | null {
 function ready(state: CommandState, frame: Frame): Step | string {
   if (state.phase !== "greeting") return "the agent is ready already";
   if (frame.ok === false) {
-    const error = text(frame.error) ?? "the agent said that it is not ready, and gave no reason";
+    const error = text(frame.error, SENTENCE_CHARS) ?? "the agent said that it is not ready, and gave no reason";
     return { state: { ...state, phase: "refused" }, reports: [{ type: "startFailed", error }] };
   }
   const quiesces = Array.isArray(frame.features) && frame.features.includes("quiesce");
@@ -67,11 +73,11 @@ function response(state: CommandState, frame: Frame): Step | string {
   const seq = state.request;
   if (seq === null || state.phase !== "ready") return "no request is in flight";
   if ((text(frame.id) ?? `${seq}`) !== `${seq}`) return `the request in flight has the id "${seq}"`;
-  const code = text(frame.exit_code) ?? "0";
+  const code = text(frame.exit_code, NAME_CHARS) ?? "0";
   const output = text(frame.output) ?? text(frame.error);
   const failed = frame.ok === false || code !== "0";
   const unexplained = code === "0" ? "the agent answered ok:false" : `the agent answered with exit code ${code}`;
-  const error = failed ? text(frame.error) || output || unexplained : null;
+  const error = failed ? text(frame.error || output, SENTENCE_CHARS) || unexplained : null;
   return {
     state: { ...state, request: null },
     reports: [{ type: "answered", seq, status: failed ? "failed" : "answered", output, error }],
@@ -84,31 +90,33 @@ function proof(state: CommandState, frame: Frame): Step | string {
   let report: DriverReport = { type: "quiescent", fence };
   if (frame.kind === "busy") {
     const kind = state.jobs.length > 0 ? "job" : "unknown";
-    report = { type: "busy", fence, kind, detail: text(frame.reason) ?? "the agent says that it is busy" };
+    report = { type: "busy", fence, kind, detail: text(frame.reason, NAME_CHARS) ?? "the agent says that it is busy" };
   } else if (frame.ok === false) {
-    report = { type: "flushFailed", fence, error: text(frame.error) ?? "the agent could not flush" };
+    report = { type: "flushFailed", fence, error: text(frame.error, SENTENCE_CHARS) ?? "the agent could not flush" };
   }
   return { state, reports: [report] };
 }
 
 function job(state: CommandState, frame: Frame): Step | string {
-  const id = text(frame.job);
+  const id = text(frame.job, NAME_CHARS);
   if (id === null) return 'it has no "job"';
   if (frame.state !== "started" && frame.state !== "finished") return 'its "state" is not "started" or "finished"';
   const jobs = state.jobs.filter((other) => other.id !== id);
-  if (frame.state === "started") jobs.push({ id, label: text(frame.label) ?? id });
-  return { state: { ...state, jobs }, reports: [{ type: "jobs", jobs }] };
+  if (frame.state === "started") jobs.push({ id, label: text(frame.label, NAME_CHARS) ?? id });
+  return { state: { ...state, jobs }, reports: [{ type: "jobs", jobs: jobs.slice(0, LISTED) }] };
 }
 
 function approval(state: CommandState, frame: Frame): Step | string {
   const key = text(frame.approval);
-  if (key === null) return 'it has no "approval"';
-  const options = Array.isArray(frame.options) ? frame.options.flatMap((option) => text(option) ?? []) : [];
+  if (key === null || key.length > NAME_CHARS) return `it needs an "approval" of at most ${NAME_CHARS} characters`;
+  const options = Array.isArray(frame.options)
+    ? frame.options.slice(0, LISTED).flatMap((option) => text(option, NAME_CHARS) ?? [])
+    : [];
   const question = {
     key,
     kind: options.length > 0 ? ("question" as const) : ("permission" as const),
-    title: text(frame.title) ?? key,
-    detail: text(frame.detail),
+    title: text(frame.title, SENTENCE_CHARS) ?? key,
+    detail: text(frame.detail, DETAIL_CHARS),
     options,
     coldSafe: frame.cold_safe === true,
   };
@@ -117,7 +125,7 @@ function approval(state: CommandState, frame: Frame): Step | string {
 
 function session(state: CommandState, frame: Frame): Step | string {
   const id = text(frame.session);
-  if (!id) return 'it has no "session"';
+  if (!id || id.length > NAME_CHARS) return `it needs a "session" of at most ${NAME_CHARS} characters`;
   if (state.resuming !== null && state.resuming !== id) {
     const error = `the agent was handed session ${state.resuming}, but started session ${id} instead`;
     return { state: { ...state, phase: "refused" }, reports: [{ type: "resumeFailed", error }] };
@@ -126,7 +134,8 @@ function session(state: CommandState, frame: Frame): Step | string {
 }
 
 /** A field as text. Agents write ids as numbers and answers as objects, and neither is worth refusing. */
-function text(value: unknown): string | null {
+function text(value: unknown, most: number = Number.POSITIVE_INFINITY): string | null {
   if (value === undefined || value === null) return null;
-  return typeof value === "string" ? value : JSON.stringify(value);
+  const whole = typeof value === "string" ? value : JSON.stringify(value);
+  return whole.length > most ? `${whole.slice(0, most)}… (${whole.length - most} more characters)` : whole;
 }
