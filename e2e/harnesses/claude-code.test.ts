@@ -29,11 +29,15 @@ let paused: Seat;
 let due: Date;
 beforeAll(async () => {
   due = new Date(Math.ceil((Date.now() + 25_000) / 60_000) * 60_000);
+  // On the hour and the half hour, Claude brings a timer forward by up to 90 seconds.
+  if (due.getUTCMinutes() % 30 === 0) due.setUTCMinutes(due.getUTCMinutes() + 1);
   const cron = `${due.getUTCMinutes()} ${due.getUTCHours()} * * *`;
   const withTimer = async (name: string) => {
     const seat = await open(name, { env: { TZ: "UTC" } });
     // The prompt is spelt with an escape, so that the model sees the word only when the timer fires.
-    await seat.send(`CALL CronCreate {"cron":"${cron}","recurring":false,"prompt":"\\u0054imer of ${name}"}`);
+    await seat.send(
+      `CALL CronCreate {"cron":"${cron}","recurring":false,"durable":true,"prompt":"\\u0054imer of ${name}"}`,
+    );
     await seat.until(({ timerAt }) => timerAt);
     return seat;
   };
@@ -192,8 +196,13 @@ test("a usage limit is shown with its reset time, and messages wait for it", asy
 });
 
 test("it sleeps until just before its own timer, which fires once", async () => {
+  // The two waits are apart because each has its own patience.
+  await until("the timer to be near", () => Date.now() > due.getTime() - 60_000);
   await until("the timer's turn", async () => (await sleeper.events("turn")).length > 0);
-  expect(await sleeper.until("cold")).toMatchObject({ generation: 2, timerAt: null });
+  expect(await sleeper.until("cold")).toMatchObject({ timerAt: null });
+  expect((await sleeper.events("transition")).map(({ data }) => data)).toContainEqual(
+    expect.objectContaining({ from: "cold", reason: "timer" }),
+  );
   expect(model.requests.filter(({ prompt }) => prompt.includes("Timer of sleeper"))).toHaveLength(1);
   expect(await sleeper.events("timer_missed")).toEqual([]);
 });

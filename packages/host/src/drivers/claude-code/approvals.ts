@@ -16,6 +16,7 @@ import { reply, replyToHook } from "./control.ts";
 import { DEFER, decideAside } from "./deferral.ts";
 import { seekProof } from "./proof.ts";
 import type { Ask, ClaudeStep } from "./state.ts";
+import { keepTimerInSession } from "./timers.ts";
 
 const input = z.record(z.string(), z.unknown());
 
@@ -23,6 +24,7 @@ const controlRequest = z.discriminatedUnion("subtype", [
   z.object({ subtype: z.literal("can_use_tool"), tool_name: z.string(), input }),
   z.object({
     subtype: z.literal("hook_callback"),
+    callback_id: z.string().optional(),
     input: z.object({
       tool_name: z.string(),
       tool_input: input,
@@ -62,6 +64,7 @@ export function requested(step: ClaudeStep, frame: Frame): void {
     return openAsk(step, ask, question);
   }
   const { tool_name: tool, tool_input, tool_use_id, agent_id } = request.input;
+  if (request.callback_id === "timer") return keepTimerInSession(step, requestId, tool_input);
   // A sub-agent is not resumed with the conversation.
   const question = { ...questionAbout(tool_use_id, tool, tool_input), coldSafe: !agent_id };
   hold(step, { requestId, via: "hook", tool, input: tool_input, question }, question);
@@ -108,7 +111,8 @@ function answer(step: ClaudeStep, ask: Ask, decision: Decision): void {
     return reply(step, ask.requestId, verdict);
   }
   const verdict = decision.allow
-    ? { permissionDecision: "allow", updatedInput }
+    ? // A tool that exists to ask a person wants its input back. For any other, that could undo another hook's change.
+      { permissionDecision: "allow", ...((questions || ask.tool === "ExitPlanMode") && { updatedInput }) }
     : { permissionDecision: "deny", permissionDecisionReason: reason };
   replyToHook(step, ask.requestId, verdict);
 }

@@ -6,6 +6,7 @@ import { request } from "./control.ts";
 import { strand } from "./deferral.ts";
 import { readInFlight } from "./proof.ts";
 import type { ClaudeStep } from "./state.ts";
+import { TIMER_HOOK } from "./timers.ts";
 
 /** About 23 days, the longest that Claude's timer can count. */
 const HOOK_TIMEOUT_SECONDS = 2_000_000;
@@ -17,7 +18,7 @@ export function greet(step: ClaudeStep): void {
     timeout: HOOK_TIMEOUT_SECONDS,
     onFailure: "block",
   };
-  request(step, "greet", { subtype: "initialize", hooks: { PreToolUse: [hook] } });
+  request(step, "greet", { subtype: "initialize", hooks: { PreToolUse: [hook, TIMER_HOOK] } });
   // A summary is worked out locally. The full kind would call the provider.
   if (step.state.resumed) request(step, "history", { subtype: "get_context_usage", detail: "summary" });
 }

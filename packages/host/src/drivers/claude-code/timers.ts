@@ -1,0 +1,19 @@
+import { reply, replyToHook } from "./control.ts";
+import type { ClaudeStep } from "./state.ts";
+
+export const TIMER_HOOK: { matcher: string; hookCallbackIds: string[] } = {
+  matcher: "^CronCreate$",
+  hookCallbackIds: ["timer"],
+};
+
+/**
+ * A `durable` timer is written to a file in the project, and left out of the list that Claude reports, so nothing
+ * would wake the instance for it. A session's own timer is listed, and comes back with every resume.
+ */
+export function keepTimerInSession(step: ClaudeStep, requestId: string, input: Record<string, unknown>): void {
+  if (!input.durable) return reply(step, requestId, {});
+  replyToHook(step, requestId, {
+    updatedInput: { ...input, durable: false },
+    additionalContext: "This session is resumed in time for its timers, so a session-only timer outlasts the process.",
+  });
+}
