@@ -1,6 +1,5 @@
 import type { DriverCommand } from "@torpor/core/lifecycle/driver";
 import type { Driver } from "../driver.ts";
-import { refuseAskTools } from "../harness/gates.ts";
 import { readingRpc } from "../harness/json-rpc.ts";
 import { askObstacle } from "../harness/questions.ts";
 import { Step, stepping } from "../harness/step.ts";
@@ -13,7 +12,6 @@ import { deliver, interrupt, turns } from "./turns.ts";
 /** Any agent that speaks the Agent Client Protocol. It keeps its own conversations, so there is nothing to copy. */
 export const acpDriver: Driver<AcpState> = {
   async launch(place, { spec, session }) {
-    refuseAskTools(spec);
     const spentUsd = session === null ? 0 : Number(session.memo ?? Number.NaN);
     const step = new Step<AcpState>({
       ...STARTING,

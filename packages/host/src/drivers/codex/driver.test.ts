@@ -33,11 +33,6 @@ test("its approval policy and sandbox are left to its own config", async () => {
   expect(Object.keys(sent.find(({ method }) => method === "thread/start").params)).toEqual(["cwd"]);
 });
 
-test("tools that it can't hold are refused, not ignored", async () => {
-  const open = Exchange.open("codex", { manifest: 'ask_tools = ["shell"]' });
-  await expect(open).rejects.toThrow("ask_tools");
-});
-
 test.each([
   [[{ id: "t0" }], "ready"],
   [[], "resumeFailed"],

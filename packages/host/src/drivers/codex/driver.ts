@@ -2,7 +2,6 @@ import { join, resolve } from "node:path";
 import type { DriverCommand } from "@torpor/core/lifecycle/driver";
 import * as z from "zod";
 import type { Driver, Place } from "../driver.ts";
-import { refuseAskTools } from "../harness/gates.ts";
 import { readingRpc } from "../harness/json-rpc.ts";
 import { Step, stepping } from "../harness/step.ts";
 import { callOffProof, STARTING } from "../harness/turns.ts";
@@ -19,7 +18,6 @@ import { usage } from "./usage.ts";
 /** Codex's app server. Its sandbox and approval policy are left to its own config. */
 export const codexDriver: Driver<CodexState> = {
   async launch(place, { spec, session }) {
-    refuseAskTools(spec);
     const { transcript, notices } = await recall(codexTranscripts(place), place, session);
     const step = new Step<CodexState>({
       ...STARTING,

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { DriverCommand } from "@torpor/core/lifecycle/driver";
 import type { Driver, Place } from "../driver.ts";
-import { refuseAskTools } from "../harness/gates.ts";
 import { readingFrames, Step, stepping } from "../harness/step.ts";
 import { callOffProof, promptOf, STARTING } from "../harness/turns.ts";
 import { keepTranscript } from "../transcripts/keep.ts";
@@ -17,7 +16,6 @@ import type { OmpState, OmpStep } from "./state.ts";
 /** Oh My Pi in its RPC mode. */
 export const ompDriver: Driver<OmpState> = {
   async launch(place, { spec, session }) {
-    refuseAskTools(spec);
     const { transcript, notices } = await recall(ompTranscripts(place), place, session);
     if (transcript) await refuseIfRunning(transcript, "omp", session?.memo === null ? place.cwd : null);
     const step = new Step<OmpState>({
