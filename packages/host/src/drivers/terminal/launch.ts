@@ -13,7 +13,6 @@ import { quote } from "../../runs/script.ts";
 import { screenFile, TMUX_FLAGS, terminalFolder } from "../../terminal/folder.ts";
 import { claudeTranscripts, registeredFor } from "../claude-code/transcripts.ts";
 import type { Opening, Place } from "../driver.ts";
-import { refuseAskTools } from "../harness/gates.ts";
 import { ompTranscripts } from "../omp/driver.ts";
 import { recall } from "../transcripts/recall.ts";
 import { refuseIfRegistered, refuseIfRunning } from "../transcripts/sole-process.ts";
@@ -38,7 +37,6 @@ export function transcriptsOf(program: Program, place: Place): TranscriptStore |
 
 /** Writes the run's terminal folder. All that a harness is given lies there, so the user's settings stay as they are. */
 export async function launchTerminal(place: Place, { spec, session }: Launch): Promise<Opening<TerminalState>> {
-  refuseAskTools(spec);
   const program = programOf(spec);
   const tmux = locateCommand("tmux", [], place.env.PATH);
   const command = locateCommand(spec.command, [place.cwd, spec.home], place.env.PATH);
