@@ -47,7 +47,9 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
           <Badge tone="warning">{question ? "question" : "approval"}</Badge>
           <AddressLink address={address} />
           <Time at={createdAt} />
-          <span className="ml-auto">{coldSafe ? "Can wait while cold" : "Holds its memory until you decide"}</span>
+          <span className="ml-auto max-sm:hidden">
+            {coldSafe ? "Can wait while cold" : "Holds its memory until you decide"}
+          </span>
         </p>
         <h2 className="whitespace-pre-wrap font-medium text-[15px] leading-snug [overflow-wrap:anywhere]">
           {safeText(title)}

@@ -51,6 +51,7 @@ export function LineChart({ label, x, counting, lines, unit, height = 140 }: Lin
       <div ref={box} style={{ height }} className="overflow-hidden" />
       <figcaption className="mt-1 flex min-h-5 flex-wrap items-center gap-x-4 text-muted text-xs tabular-nums">
         {lines.map(({ label: name, values, colour, dashed }) => {
+          if (values.every((value) => value === null)) return null;
           const value = values[index];
           return (
             <span key={name} className="flex items-center gap-1.5">

@@ -43,8 +43,8 @@ function ReapDialog({ address }: { address: string }): ReactNode {
                 : "There is nothing to end."}{" "}
               {note}
             </p>
-            <Verdicts title="Would be ended" verdicts={ended} />
-            <Verdicts title="Would be spared" verdicts={spared} />
+            <Fates title="Would be ended" verdicts={ended} />
+            <Fates title="Would be spared" verdicts={spared} />
           </>
         )}
       </Loaded>
@@ -52,7 +52,7 @@ function ReapDialog({ address }: { address: string }): ReactNode {
   );
 }
 
-function Verdicts({ title, verdicts }: { title: string; verdicts: Verdict[] }): ReactNode {
+function Fates({ title, verdicts }: { title: string; verdicts: Verdict[] }): ReactNode {
   if (verdicts.length === 0) return null;
   return (
     <div>

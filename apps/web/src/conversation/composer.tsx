@@ -39,7 +39,7 @@ export function Composer({ instance, inTurn }: { instance: Instance; inTurn: boo
       await api.messages.send.mutate({
         address,
         id: draft.id,
-        payload: json ? JSON.parse(draft.text) : { text: draft.text },
+        ...(json ? { payloadJson: draft.text } : { payload: { text: draft.text } }),
         wait: false,
       });
       // More may have been typed meanwhile.

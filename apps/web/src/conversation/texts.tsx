@@ -13,11 +13,13 @@ const MOST_SHOWN = 64_000;
 // Some Markdown takes quadratic time to parse, and an agent must not be able to freeze the page.
 const MOST_AS_MARKDOWN = 12_000;
 
-export function Request({ message: { payload } }: { message: Message }): ReactNode {
+export function Request({ message: { address, payload } }: { message: Message }): ReactNode {
   const { text, ...others } =
     typeof payload === "object" && !Array.isArray(payload) ? ({ ...payload } as Record<string, unknown>) : {};
   const prose = typeof text === "string";
-  const rest = prose ? (Object.keys(others).length > 0 ? others : undefined) : payload;
+  // The field that picked the instance says nothing that the address doesn't.
+  const extras = Object.entries(others).filter(([, value]) => value !== address.split("/")[1]);
+  const rest = prose ? (extras.length > 0 ? Object.fromEntries(extras) : undefined) : payload;
   return (
     <div className="w-fit max-w-full space-y-1 whitespace-pre-wrap rounded-lg bg-subtle px-3 py-2 leading-5 [overflow-wrap:anywhere]">
       {prose && <p>{clip(text)}</p>}

@@ -8,7 +8,7 @@ export const MemoryHistory: FC = memo(() => {
   const history = useHistory();
   return (
     <Card title="Resident memory" aside={<RangePicker />}>
-      <div className="min-h-36">
+      <div className="min-h-42">
         <Loaded query={history}>
           {(points) =>
             points.length < 2 ? (
@@ -17,7 +17,7 @@ export const MemoryHistory: FC = memo(() => {
               <LineChart
                 label="Resident memory over time"
                 unit="bytes"
-                height={120}
+                height={144}
                 x={points.map(({ at }) => Date.parse(at))}
                 lines={[
                   {

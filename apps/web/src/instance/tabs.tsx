@@ -5,6 +5,7 @@ import { Conversation } from "../conversation/conversation.tsx";
 import { setParameters, useChoice } from "../live/url-state.ts";
 import { TerminalTab } from "../terminal/tab.tsx";
 import { Card } from "../ui/card.tsx";
+import { revealTab } from "../ui/reveal-tab.ts";
 import { Logs } from "./logs.tsx";
 import { Manifest } from "./manifest.tsx";
 import { ProcessTree } from "./process-tree.tsx";
@@ -32,6 +33,7 @@ export function InstanceTabs({ instance }: { instance: Instance }): ReactNode {
           {NAMES.map((name) => (
             <Tabs.Trigger
               key={name}
+              ref={name === tab ? revealTab : undefined}
               value={name}
               className="h-11 shrink-0 cursor-pointer border-transparent border-y-2 px-3 font-medium text-muted -outline-offset-4! hover:text-ink data-[state=active]:border-b-accent data-[state=active]:text-ink"
             >

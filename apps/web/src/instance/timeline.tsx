@@ -14,10 +14,10 @@ import { formatExact, Time } from "../ui/time.tsx";
 import { formatDuration, formatPercent } from "../words/quantities.ts";
 
 const FILLS: Record<State, string> = {
-  active: "bg-active",
+  active: "bg-active/30",
   starting: "bg-starting",
   quiescing: "bg-quiescing",
-  cold: "bg-cold/20",
+  cold: "bg-cold/12",
 };
 
 export function Timeline({ instance: { address } }: { instance: Instance }): ReactNode {
@@ -60,15 +60,15 @@ function StateBand({ events }: { events: Event[] }): ReactNode {
     spans.reduce((sum, span) => sum + (span.state === state ? span.ms : 0), 0) / total;
   return (
     <figure aria-label="States over time" className="space-y-2 border-b p-4">
-      <div className="flex h-7 shrink-0 overflow-hidden rounded">
+      <div className="flex h-5 shrink-0 overflow-hidden rounded">
         {spans.map(({ id, state, generation, from, ms }) => (
           <div
             key={id}
             title={`${state}, generation ${generation}: ${formatDuration(ms)} from ${formatExact(from)}`}
             style={{ flexGrow: ms }}
-            className={`grid min-w-px basis-0 place-items-center overflow-hidden font-medium text-[11px] text-black ${FILLS[state]}`}
+            className={`grid min-w-px basis-0 place-items-center overflow-hidden font-medium text-[11px] ${FILLS[state]}`}
           >
-            {state === "active" && ms / total > 0.06 && `#${generation}`}
+            {state === "active" && ms / total > 0.06 && (ms / total > 0.3 ? `generation ${generation}` : generation)}
           </div>
         ))}
       </div>

@@ -6,17 +6,13 @@ import { useNeeds } from "../attention/needs.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Key } from "../ui/key.tsx";
+import { revealTab } from "../ui/reveal-tab.ts";
 import { formatCount } from "../words/quantities.ts";
 import { AccountMenu } from "./account-menu.tsx";
 import { ConnectionLight } from "./connection-status.tsx";
 import { openJump, useGlobalKeys } from "./keyboard.tsx";
 import { Logo } from "./logo.tsx";
 import { sectionOf, usePages } from "./pages.ts";
-
-// At phone width the tabs scroll sideways, and the current one may start out of sight.
-const reveal = (tab: HTMLElement | null): void => {
-  tab?.parentElement?.scrollTo({ left: tab.offsetLeft - innerWidth / 3 });
-};
 
 export function Header(): ReactNode {
   const section = sectionOf(usePathname());
@@ -36,7 +32,7 @@ export function Header(): ReactNode {
           {pages.map(({ path, title }) => (
             <Link
               key={path}
-              ref={path === section ? reveal : undefined}
+              ref={path === section ? revealTab : undefined}
               href={path}
               aria-current={path === section ? "page" : undefined}
               className="flex h-10 shrink-0 items-center gap-1.5 border-transparent border-y-2 px-3 font-medium text-muted -outline-offset-4! hover:text-ink aria-[current]:border-b-accent aria-[current]:text-ink lg:h-[47px]"

@@ -18,7 +18,8 @@ export interface ButtonProps extends Omit<ComponentProps<"button">, "onClick"> {
 export function Button({ look = "plain", small, className, onClick, ...rest }: ButtonProps): ReactNode {
   const [busy, setBusy] = useState(false);
   const click = (event: MouseEvent<HTMLButtonElement>): void => {
-    if (busy) return;
+    // After the first click of a double, another approval or row may have slid under the pointer.
+    if (busy || event.detail > 1) return;
     const result = onClick?.(event);
     if (!(result instanceof Promise)) return;
     setBusy(true);

@@ -1,0 +1,1 @@
+export { ProofsPage as default } from "../../proofs/page.tsx";

@@ -1,0 +1,1 @@
+export { RolloutsPage as default } from "../../rollouts/page.tsx";
