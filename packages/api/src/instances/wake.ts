@@ -47,7 +47,7 @@ export async function expectMessage(plane: Plane, _caller: Caller, { address }: 
     .select()
     .from(instances)
     .where(eq(instances.address, canonical(address)));
-  if (row?.host && !row.closedAt) plane.links.expect(row.host, row.address);
+  if (row?.host && !row.closedAt) plane.links.expect(row.host, row.address, "typing");
   return null;
 }
 

@@ -1,3 +1,4 @@
+import type { Expectation } from "@torpor/core/lifecycle/words";
 import type { Asks, Stream, StreamInput } from "@torpor/core/link/frames";
 
 export interface StreamListener {
@@ -23,5 +24,5 @@ export interface Links {
   open(host: string, stream: Stream, listener: StreamListener): OpenStream;
   input(id: string, input: StreamInput): void;
   /** Says that a message is probably coming. */
-  expect(host: string, address: string): void;
+  expect(host: string, address: string, reason: Expectation): void;
 }

@@ -38,7 +38,8 @@ async function enqueue(plane: Plane, drafts: Draft[]): Promise<Verdict[]> {
     // Only delivery has to wait for the commit. A cold instance can start meanwhile.
     for (const { draft, standing, seq } of admitted) {
       const cold = (standing.status?.state ?? "cold") === "cold" && seq === standing.seq + 1;
-      if (cold && standing.host !== null && standing.reachable) plane.links.expect(standing.host, draft.address);
+      if (cold && standing.host !== null && standing.reachable)
+        plane.links.expect(standing.host, draft.address, "message");
     }
     if (!(await storeMessages(plane.db, admitted, now))) continue;
     dispatch(plane, admitted);

@@ -47,5 +47,5 @@ async function exercise(plane: Plane, { id, minCycles, evidence }: RolloutRow): 
   const missing = minCycles - (evidence?.cohort.cycles ?? 0);
   if (missing <= 0) return;
   const sleepers = await query<{ address: string; host: string }>(plane.db, SLEEPERS, [id, Math.min(missing, 10)]);
-  for (const { address, host } of sleepers) plane.links.expect(host, address);
+  for (const { address, host } of sleepers) plane.links.expect(host, address, "exercise");
 }

@@ -71,7 +71,7 @@ async function tend(plane: Plane, due: Due): Promise<void> {
   const step = current ? await follow(plane, due, current) : advance(row.schedule, row.state, plane.now());
   const { lookAt, wake } = plan(row.schedule, step.state, startMs, plane.now());
   const saved = await transact(plane, systemCaller(), (act) => saveStep(act, row, step, lookAt));
-  if (saved && wake && host) plane.links.expect(host, row.address);
+  if (saved && wake && host) plane.links.expect(host, row.address, "schedule");
 }
 
 async function follow(plane: Plane, { row, status, ...ended }: Due, attempt: Attempt): Promise<Step> {

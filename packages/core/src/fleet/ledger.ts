@@ -2,8 +2,10 @@ import type { Instance } from "../lifecycle/instance.ts";
 import { GiB, MiB } from "../limits.ts";
 import type { HostMemory, Sample } from "../link/frames.ts";
 
-/** The share of time stalled on memory at which a host sheds an instance per sample, whatever is available. */
+/** The share of time stalled on memory at which a host sheds an instance per sample. */
 const STALL_PERCENT: number = 10;
+/** With more than this share available, a stall is some cgroup's own limit or busy CPUs, and shedding can't help. */
+const STALL_AVAILABLE: number = 0.25;
 
 /** The host's memory as last sampled, corrected for the runs that have begun and ended since. */
 export class Ledger {
@@ -20,7 +22,8 @@ export class Ledger {
     this.#samples = new Map(samples.map((sample) => [sample.address, sample]));
     this.#runtimeBytes = sum(samples);
     this.#sideBytes = sum(samples.flatMap(({ sideProcesses }) => sideProcesses));
-    this.#stalled = (memory.stallPercent ?? 0) >= STALL_PERCENT;
+    this.#stalled =
+      (memory.stallPercent ?? 0) >= STALL_PERCENT && memory.availableBytes < memory.totalBytes * STALL_AVAILABLE;
   }
 
   /** What the instance holds, or is expected to. Memory is reserved from admission on. */

@@ -12,7 +12,7 @@ import { start } from "./start.ts";
 export function updateWant(draft: Draft): void {
   const { instance, now } = draft;
   const to = wanted(draft);
-  if (to !== "start") instance.expected = false;
+  if (to !== "start") instance.expected = null;
   if (to === null) {
     instance.want = null;
     return;
@@ -53,6 +53,6 @@ export function admit(draft: Draft): void {
 
 export function hold(draft: Draft, why: string): void {
   const { instance } = draft;
-  instance.expected = false;
+  instance.expected = null;
   if (instance.want) instance.want = { ...instance.want, held: why };
 }

@@ -50,6 +50,6 @@ export function waitsCold({ approvals }: Instance): boolean {
 }
 
 /** When it must be awake for its own timer, since a harness drops a timer that it sleeps through. */
-export function timerWakeAt({ timerAt, startMs }: Instance): number | null {
-  return timerAt === null ? null : timerAt - seconds(5) - 2 * (startMs ?? 0);
+export function timerWakeAt({ timerAt, slowestStartMs }: Instance): number | null {
+  return timerAt === null ? null : timerAt - seconds(5) - 2 * slowestStartMs;
 }

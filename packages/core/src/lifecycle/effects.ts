@@ -1,6 +1,6 @@
 import type { AgentSpec } from "../manifest/spec.ts";
 import type { DriverCommand, DriverReport } from "./driver.ts";
-import type { Footprint, Mail, Question, ReapReport, Session, SideProcess } from "./words.ts";
+import type { Expectation, Footprint, Mail, Question, ReapReport, Session, SideProcess } from "./words.ts";
 
 /** What the host must do. It runs them in order, and only once the state that asked for them is journalled. */
 export type Effect =
@@ -71,4 +71,4 @@ export type Observation =
   /** Calls off a fence. Input may be passed on once the instance is `active`. */
   | { type: "keystroke" }
   /** A message is probably coming. It starts the instance only if there is room, and never evicts. */
-  | { type: "expected" };
+  | { type: "expected"; reason: Expectation };

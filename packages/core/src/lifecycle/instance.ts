@@ -7,6 +7,7 @@ import type {
   Blocker,
   Decision,
   EndReason,
+  Expectation,
   HarnessTraits,
   Mail,
   Question,
@@ -50,7 +51,7 @@ export interface Instance {
   attachments: { id: string; actor: string; since: number }[];
   typedAt: Instant | null;
   /** A message is probably coming. */
-  expected: boolean;
+  expected: Expectation | null;
   errands: Errand[];
   want: Want | null;
 
@@ -72,6 +73,8 @@ export interface Instance {
   reaps: number;
 
   startMs: number | null;
+  /** It only grows, so that an instance that was woken for its timer never finds that it came too early. */
+  slowestStartMs: number;
   /** What its last run held, which the next is admitted against. */
   lastBytes: number | null;
   usage: Usage;
@@ -197,7 +200,7 @@ export function newInstance(assignment: Assignment, now: Instant): Instance {
     leases: [],
     attachments: [],
     typedAt: null,
-    expected: false,
+    expected: null,
     errands: [],
     want: null,
     session: assignment.session === null ? null : { id: assignment.session, used: true, memo: null },
@@ -213,6 +216,7 @@ export function newInstance(assignment: Assignment, now: Instant): Instance {
     reaping: null,
     reaps: 0,
     startMs: null,
+    slowestStartMs: 0,
     lastBytes: null,
     usage: { inputTokens: 0, outputTokens: 0, costUsd: null },
     traits: { version: null, auth: null, mcpServers: null },

@@ -40,7 +40,7 @@ export function observe(draft: Draft, observation: Observation): void {
       for (const run of instance.runs) worked(draft, run);
       break;
     case "expected":
-      instance.expected = isServing(draft);
+      instance.expected = isServing(draft) ? observation.reason : null;
       if (instance.expected) for (const run of instance.runs) touch(draft, run);
       break;
   }

@@ -7,7 +7,7 @@ import { askToStop } from "./stop.ts";
 export function recover(draft: Draft): void {
   const { instance, policy, now } = draft;
   instance.attachments = [];
-  instance.expected = false;
+  instance.expected = null;
   for (const run of instance.runs) {
     const { phase } = run;
     if (phase.name === "stopping") askToStop(draft, run);

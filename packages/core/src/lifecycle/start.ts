@@ -8,9 +8,10 @@ import { stop } from "./stop.ts";
 export function start(draft: Draft): void {
   const { instance, agent, policy, now } = draft;
   const demand = demandOf(draft) ?? "wake";
+  const reason = demand === "expected" ? (instance.expected ?? demand) : demand;
   const mail = policy.residency === "oneshot" ? (nextMail(draft) ?? null) : null;
   instance.generation += 1;
-  instance.expected = false;
+  instance.expected = null;
   if (!mail) chooseConversation(draft);
   const run: Run = {
     generation: instance.generation,
@@ -35,7 +36,7 @@ export function start(draft: Draft): void {
     flushError: null,
   };
   instance.runs = [...instance.runs, run];
-  transition(draft, run, demand);
+  transition(draft, run, reason);
   if (mail) beginRequest(draft, run, mail);
   const parked = {
     questions: instance.approvals.map(({ question }) => question),
@@ -71,6 +72,7 @@ export function becomeReady(draft: Draft, run: Run): void {
   if (run.phase.name !== "starting") return;
   const { instance, now } = draft;
   instance.startMs = now.mono - run.phase.from;
+  instance.slowestStartMs = Math.max(instance.slowestStartMs, instance.startMs);
   run.phase = { name: "active" };
   touch(draft, run);
   instance.reapFrom ??= now.mono;

@@ -27,6 +27,9 @@ export type EndReason =
   | "pressure"
   | "orphaned";
 
+/** Why an instance is woken ahead of its demand. */
+export type Expectation = "message" | "typing" | "schedule" | "exercise";
+
 export type MessageStatus = "queued" | "running" | "answered" | "failed" | "interrupted" | "cancelled";
 
 export interface Footprint {

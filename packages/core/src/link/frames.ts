@@ -1,6 +1,6 @@
 import type { Fact } from "../lifecycle/facts.ts";
 import type { Order } from "../lifecycle/orders.ts";
-import type { Footprint, ReapReport, SideProcess } from "../lifecycle/words.ts";
+import type { Expectation, Footprint, ReapReport, SideProcess } from "../lifecycle/words.ts";
 import type { AgentSpec, Desired, Policy } from "../manifest/spec.ts";
 
 /** Hosts and control planes work together only when this is equal. */
@@ -89,7 +89,7 @@ export type Intent =
 export type Down =
   | Intent
   | { type: "heartbeat" }
-  | { type: "expect"; address: string }
+  | { type: "expect"; address: string; reason: Expectation }
   /** Answered by an `answer` signal. */
   | { type: "ask"; id: string; ask: Ask }
   /** Answered by `data` signals until either side closes it. Streams end with the connection. */

@@ -100,7 +100,7 @@ export class World {
       order(chance.pick([{ type: "reap" }, { type: "interrupt" }, { type: "close" }] as const)),
       order({ type: "cancel", messageId: `m${this.#ids - 1 - chance.index(3)}` }),
       () => host.observe(address, { type: chance.oneIn(2) ? "attached" : "detached", id: "t", actor: "" }),
-      () => host.observe(address, { type: chance.oneIn(3) ? "keystroke" : "expected" }),
+      () => host.observe(address, { type: chance.oneIn(3) ? "keystroke" : "expected", reason: "typing" }),
       () => host.sample(),
       () =>
         this.#redeclare(({ desired }) => ({
