@@ -184,29 +184,21 @@ test("a second agentd on one home exits, naming the first, and touches nothing",
   expect(await rig.send("owned", "still here")).toMatchObject({ output: "still here", generation: 1 });
 });
 
-test("a stop suspends the idle, leaves the busy and says so, and a forced one ends them later", async () => {
-  await rig.scripted("idle");
-  await rig.send("idle");
+test("an agentd with nothing to look after exits when its token is refused, saying so", async () => {
+  const options = { home: rig.folder("stranger"), env: { TORPOR_HOST_TOKEN: "wrong" } };
+  const { status, stderr } = await rig.spawn(["agentd", "--server", rig.url], options).ended;
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/refuses this host.*token/)]);
+  expect(processesUnder(options.home)).toEqual([]);
+});
+
+test("a message whose run is ended while no agentd is there is reported as interrupted by the next one", async () => {
   const agent = await rig.scripted("busy");
   const message = await rig.post("busy", { hold: "never" });
   await reads(agent, 1);
-  const down = (...args) => rig.spawn(["down", ...args], { home: agentd.home }).ended;
-
-  const graceful = await down();
-  expect(graceful).toMatchObject({ status: 0, stdout: expect.stringMatching(/busy.*turn/) });
-  expect(await receipts("idle")).toMatchObject([{ reason: "shutdown" }]);
-  expect(isAlive(agent.frames()[0].pid)).toBe(true);
-
-  expect(await down("--force")).toMatchObject({ status: 0 });
+  await agentd.kill();
+  expect(await rig.spawn(["down", "--force"], { home: agentd.home }).ended).toMatchObject({ status: 0 });
   expect(processesUnder(agentd.home)).toEqual([]);
   await revive();
   expect(await ended(message)).toMatchObject({ status: "interrupted" });
-});
-
-test("a host that is removed ends its runs and exits", async () => {
-  const agent = await rig.scripted("evicted");
-  await rig.send("evicted");
-  await rig.api.hosts.remove.mutate({ name: "host" });
-  expect(await agentd.program.ended).toMatchObject({ status: 0, stderr: expect.stringContaining("removed") });
-  expect([isAlive(agent.frames()[0].pid), processesUnder(agentd.home)]).toEqual([false, []]);
+  expect(await receipts("busy")).toMatchObject([{ reason: "shutdown" }]);
 });

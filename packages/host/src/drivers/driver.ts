@@ -12,7 +12,7 @@ export interface Driver<State> {
   tell(state: State, command: DriverCommand): Translation<State>;
   /** A new agentd has adopted the run: ask again for whatever may have been missed. Pure. */
   adopted?(state: State): Translation<State>;
-  /** Confirms that a used session's transcript is on disk, and copies it into `keepDir`. Throws if it is not. */
+  /** Copies the session's transcript into `keepDir`. Throws if a used session has none on disk. */
   keep?(place: Place, session: Session): Promise<void>;
   /** The harness can't list its jobs, so any living descendant that appeared during a turn counts as one. */
   jobsFromProcesses?: boolean;

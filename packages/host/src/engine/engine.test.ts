@@ -246,3 +246,21 @@ ${ECHO}`);
   writeFileSync(file("go"), "");
   expect([await ending("m"), reads()]).toMatchObject([{ status: "answered", generation: 2 }, 1]);
 });
+
+test("a process of this home that the journal knows nothing of is ended before anything starts", async () => {
+  declare(
+    `[ -e pid ] && { grep -s '^State:.[^Z]' "/proc/$(cat pid)/status" || echo gone; exit; }
+trap '' TERM; echo $$ >pid; echo read >>reads; exec sleep 600`,
+    "",
+  );
+  send("forgotten");
+  await expect.poll(reads, PATIENT).toBe(1);
+  await engine.close();
+  await open((journal) => {
+    for (const [key] of journal.under("")) if (key.includes("/a")) journal.delete(key);
+  });
+  seq = 0;
+  declare(readFileSync(file("agent.sh"), "utf8"), "");
+  send("m");
+  expect(await ending("m")).toMatchObject({ output: "gone" });
+});

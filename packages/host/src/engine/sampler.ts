@@ -10,8 +10,10 @@ import type { Run } from "./run.ts";
 
 /** Weighing a process makes the kernel walk its pages, so runs that say nothing are weighed every so many samples. */
 const QUIET_EVERY = 4;
-const SOON_MS = 50;
-const SOON_AT_MOST_EVERY_MS = seconds(1);
+const SOON_MS = 30;
+/** How close together samples may come: for a run that shows no memory at all yet, and otherwise. */
+const FIRST_GAP_MS = 200;
+const GAP_MS = seconds(1);
 
 /** Measures the host and its instances on each heartbeat, and shortly after something has happened. */
 export class Sampler {
@@ -34,7 +36,8 @@ export class Sampler {
 
   soon(run?: Run): void {
     if (run) this.#stirred.add(run);
-    this.#by(Math.max(performance.now() + SOON_MS, this.#lastAt + SOON_AT_MOST_EVERY_MS));
+    const gap = run && !run.measured ? FIRST_GAP_MS : GAP_MS;
+    this.#by(Math.max(performance.now() + SOON_MS, this.#lastAt + gap));
   }
 
   /** Takes a sample, unless one is being taken. */
@@ -45,7 +48,7 @@ export class Sampler {
     this.#by(this.#lastAt + HEARTBEAT_MS);
     this.#busy ??= this.#take().finally(() => {
       this.#busy = null;
-      if (this.#stirred.size > 0) this.soon();
+      for (const run of this.#stirred) this.soon(run);
     });
     return this.#busy;
   }

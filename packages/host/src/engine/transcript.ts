@@ -7,7 +7,7 @@ import type { Run } from "./run.ts";
 export async function keepTranscript(host: Host, run: Run, session: Session | null): Promise<void> {
   const { address, spec, released } = run.origin;
   const driver = run.dialogue?.driver;
-  if (!driver?.keep || !session?.used || !released || !run.folder) return;
+  if (!driver?.keep || !session || !released || !run.folder) return;
   const { cwd, ownWorktree } = released;
   // The environment holds secrets, so it is built again and never journalled.
   const env = baseEnvironment(spec, host.surroundings);
