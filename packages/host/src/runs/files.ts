@@ -36,6 +36,8 @@ export class RunFiles {
       listener.stderr(text);
     });
     this.#status = new Watch(folder.file("status"), () => listener.status());
+    // It may have been written to before it was watched.
+    this.stderr.pump();
   }
 
   /** Reads all the stdout that has been written so far, a stretch in each turn of the event loop. */
