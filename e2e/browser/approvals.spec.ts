@@ -1,0 +1,98 @@
+import { expect } from "@playwright/test";
+import { button, expectAccessible, test } from "./fixtures.ts";
+
+test("an approval is allowed from the fleet page, and counted in the title until then", async ({ page, rig }) => {
+  await rig.scripted("deployer");
+  await expect(page).toHaveTitle("Fleet · Torpor");
+  const answer = rig.send("deployer", { ask: { title: "Deploy to production?" } });
+
+  await expect(page).toHaveTitle("(1) Fleet · Torpor");
+  await button(page.getByRole("article").filter({ hasText: "Deploy to production?" }), "Allow").click();
+  expect((await answer).output).toBe("allowed");
+  await expect(page).toHaveTitle("Fleet · Torpor");
+});
+
+test("approvals and questions are answered from the keyboard, and a stray key decides nothing", async ({
+  page,
+  rig,
+}) => {
+  await rig.scripted("asker", { manifest: { lifecycle: { key: "task" } } });
+  await page.goto("/needs-you");
+  const cards = page.getByRole("article");
+  const answers = [];
+  for (const ask of [
+    { title: "Push?" },
+    { title: "Drop the table?" },
+    { title: "Which?", options: ["tea", "coffee"] },
+  ]) {
+    answers.push(rig.send(`asker/${answers.length}`, { ask }));
+    await expect(cards).toHaveCount(answers.length);
+  }
+  await expectAccessible(page);
+
+  await page.keyboard.type("adja");
+  await expect(cards).toHaveCount(2);
+  await page.keyboard.type("ajrnot today\n");
+  await expect(cards).toHaveCount(1);
+  await page.keyboard.type("j2");
+
+  expect((await Promise.all(answers)).map(({ output }) => output)).toEqual([
+    "allowed",
+    "denied: not today",
+    "allowed: coffee",
+  ]);
+});
+
+test("on a phone, approving takes a thumb and no sideways scrolling", async ({ page, rig }) => {
+  await rig.scripted("caller");
+  const answer = rig.send("caller", { ask: { title: `Run ${"x".repeat(200)}?` } });
+  await page.setViewportSize({ width: 375, height: 667 });
+  await page.getByRole("navigation").getByRole("link", { name: "Needs you" }).click();
+
+  const allow = button(page.getByRole("article", { name: "caller" }), "Allow");
+  await expect(allow).toBeInViewport({ ratio: 1 });
+  expect((await allow.boundingBox()).height).toBeGreaterThanOrEqual(44);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await allow.click();
+  expect((await answer).output).toBe("allowed");
+});
+
+test("once asked to, it notifies of what arrives while the tab is in the background", async ({
+  page,
+  context,
+  rig,
+}) => {
+  await rig.scripted("nudger");
+  await context.grantPermissions(["notifications"]);
+  await page.goto("/needs-you");
+  await page.evaluate(() => {
+    window.shown = [];
+    document.hasFocus = () => false;
+    window.Notification = new Proxy(Notification, {
+      construct: (_, [title, { body }]) => ({ count: shown.push(`${title}: ${body}`) }),
+    });
+  });
+  await button(page, "Notify me").click();
+  await expect(button(page, "Stop notifying me")).toBeVisible();
+
+  await rig.post("nudger", { ask: { title: "Merge?" } });
+  await expect.poll(() => page.evaluate(() => shown)).toEqual(["nudger needs you: Merge?"]);
+  await button(page, "Deny").click();
+  await expect(page.getByRole("article")).toHaveCount(0);
+});
+
+test("an interrupted message waits for a person, who can dismiss it", async ({ page, rig }) => {
+  await rig.scripted("cut-short");
+  await rig.post("cut-short", { hold: "forever" });
+  await rig.until("cut-short", ({ blockers }) => blockers.length > 0);
+  await rig.api.instances.suspend.mutate({ address: "cut-short", force: true });
+
+  await page.goto("/needs-you");
+  const item = page
+    .getByRole("region", { name: "Interrupted messages" })
+    .getByRole("listitem")
+    .filter({ hasText: "cut-short" });
+  await expect(button(item, "Retry")).toBeVisible();
+  await button(item, "Dismiss").click();
+  await expect(item).toBeHidden();
+});
