@@ -28,7 +28,8 @@ export async function adoptRuns(host: Host, saved: SavedRuns): Promise<void> {
 /** Why the run can't be adopted, or `null` if it has been. */
 async function adopt(host: Host, run: Run, input: InputLine[], alive: boolean): Promise<string | null> {
   const { origin, progress, folder } = run;
-  if (!origin.released || !folder) return "agentd ended before it had started";
+  if (!origin.released) return "agentd ended before it had started";
+  if (!folder) return "it belongs to the home that this one was copied from";
   const dialogue = origin.oneshotSeq === null ? run.converse(await loadDriver(origin.spec.driver)) : null;
   dialogue?.inherit(input);
   if (!progress.spawned) {

@@ -264,3 +264,24 @@ trap '' TERM; echo $$ >pid; echo read >>reads; exec sleep 600`,
   send("m");
   expect(await ending("m")).toMatchObject({ output: "gone" });
 });
+
+test("a copy of a home leaves the original's processes alone", async () => {
+  declare(ECHO);
+  send("before");
+  await ending("before");
+  const copy = join(dir, "copy");
+  mkdirSync(join(copy, "host"), { recursive: true });
+  fs.copyFileSync(join(dir, "host", "journal"), join(copy, "host", "journal"));
+  const quiet = { serverUrl: null, cliPath: null, memoryBudgetBytes: null, onSignal: () => {}, onFacts: () => {} };
+  const other = await Engine.open(openJournal(copy, console.warn), {
+    home: copy,
+    spares: 0,
+    warn: console.warn,
+    ...quiet,
+  });
+  other.shutdown(true);
+  expect(await settle(other)).toEqual([]);
+  await other.close();
+  send("after");
+  expect(await ending("after")).toMatchObject({ status: "answered", generation: 1 });
+});

@@ -14,6 +14,7 @@ import { arrange } from "./effects.ts";
 import { forgetInstance } from "./forget.ts";
 import { Host, type HostOptions, type Machine } from "./host.ts";
 import { boundLeftoverOutput } from "./leftovers.ts";
+import { claimProcesses } from "./ownership.ts";
 import { dateMissed, type Seen } from "./replay.ts";
 import { FleetStore, loadRuns } from "./store.ts";
 
@@ -56,7 +57,7 @@ export class Engine implements Machine {
 
   /** Resolves once the runs of the last owner have been adopted. The caller makes sure that there is no other. */
   static async open(journal: Journal, options: EngineOptions): Promise<Engine> {
-    const processes = await openProcesses(journal.get("home") as string);
+    const processes = await openProcesses(claimProcesses(journal, options.home));
     const engine = new Engine(journal, options, processes, await readHostMemory(options.memoryBudgetBytes));
     await engine.#recover();
     return engine;

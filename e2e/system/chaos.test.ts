@@ -7,7 +7,7 @@ import { processesUnder } from "../rig/leftovers.ts";
 import { until } from "../rig/until.ts";
 import { ownRig } from "../rig/vitest.ts";
 
-// The full run: TORPOR_CHAOS=full npx vitest run e2e/product/chaos.test.ts
+// The full run: TORPOR_CHAOS=full scripts/isolated npx vitest run e2e/system/chaos.test.ts
 const FULL = process.env.TORPOR_CHAOS === "full";
 const [MESSAGES, KILLS] = FULL ? [2000, 100] : [200, 8];
 const INSTANCES = 20;
