@@ -1,6 +1,6 @@
 import { seconds } from "../time.ts";
 import type { View } from "./draft.ts";
-import type { Instance, Run } from "./instance.ts";
+import { type Instance, isParking, type OpenApproval, type Run } from "./instance.ts";
 import type { Blocker } from "./words.ts";
 
 /** What is known to stand in the way of a fence. With `despiteJobs`, jobs are about to be ended anyway. */
@@ -45,8 +45,11 @@ export function shownBlockers(view: View): Blocker[] {
 }
 
 /** All that its turn waits for is a person, and it can do that without a process. */
-export function waitsCold({ approvals }: Instance): boolean {
-  return approvals.length > 0 && approvals.every(({ question, decision }) => question.coldSafe && !decision);
+export function waitsCold(instance: Instance): boolean {
+  const { approvals } = instance;
+  const canWait = ({ question, decision }: OpenApproval): boolean =>
+    question.coldSafe && (!decision || isParking(instance));
+  return approvals.length > 0 && approvals.every(canWait);
 }
 
 /** When it must be awake for its own timer, since a harness drops a timer that it sleeps through. */

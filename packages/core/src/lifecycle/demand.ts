@@ -1,6 +1,6 @@
 import { timerWakeAt } from "./blockers.ts";
 import type { View } from "./draft.ts";
-import type { Instance } from "./instance.ts";
+import { type Instance, isParking } from "./instance.ts";
 import type { Mail } from "./words.ts";
 
 /** Why the instance should have a process now, as the reason of its transition. */
@@ -12,7 +12,7 @@ export function demandOf(view: View): Demand | null {
   if (nextMail(view)) return "message";
   if (policy.residency === "oneshot") return null;
   if (instance.errands.some(({ steps }) => steps[0]?.do === "start")) return "wake";
-  if (instance.approvals.some(({ decision }) => decision)) return "decision";
+  if (instance.approvals.some(({ decision }) => decision) && !isParking(instance)) return "decision";
   if (instance.parked && instance.approvals.length === 0) return "decision";
   if (instance.leases.length > 0) return "lease";
   if (instance.attachments.length > 0) return "attach";

@@ -4,7 +4,7 @@ import { demandOf } from "./demand.ts";
 import { type Draft, notice, tell, transition } from "./draft.ts";
 import { endErrands } from "./errands.ts";
 import { explainBlockers } from "./explain.ts";
-import type { Run } from "./instance.ts";
+import { isInTurn, type Run } from "./instance.ts";
 import { retirementOf } from "./retirement.ts";
 import { stop } from "./stop.ts";
 import type { Blocker, BlockerKind, SideProcess } from "./words.ts";
@@ -17,7 +17,15 @@ export function raiseFence(draft: Draft, run: Run): void {
   if (!retirement) return;
   const { reason, despiteJobs } = retirement;
   const fence = ++run.fences;
-  run.phase = { name: "fenced", fence, stage: "proving", despiteJobs, deadline: draft.now.mono + FENCE_TIMEOUT_MS };
+  const parking = isInTurn(run) && draft.agent.spec.driver !== "command";
+  run.phase = {
+    name: "fenced",
+    fence,
+    stage: "proving",
+    despiteJobs,
+    parking,
+    deadline: draft.now.mono + FENCE_TIMEOUT_MS,
+  };
   transition(draft, run, reason);
   tell(draft, run, { type: "prove", fence, despiteJobs });
 }

@@ -113,10 +113,17 @@ export interface Run {
 
 export type Phase =
   /** `deadline` is `null` until the processes exist. */
-  | { name: "starting"; from: number; deadline: number | null }
-  | { name: "active" }
-  | { name: "fenced"; fence: number; stage: "proving" | "flushing"; despiteJobs: boolean; deadline: number }
-  | Stopping;
+  { name: "starting"; from: number; deadline: number | null } | { name: "active" } | Fenced | Stopping;
+
+export interface Fenced {
+  name: "fenced";
+  fence: number;
+  stage: "proving" | "flushing";
+  despiteJobs: boolean;
+  /** A harness is setting a turn aside. Only its next process can take that up, so a decision waits for that one. */
+  parking: boolean;
+  deadline: number;
+}
 
 export interface Stopping {
   name: "stopping";
@@ -124,6 +131,8 @@ export interface Stopping {
   sideProcesses: SideProcessFate;
   /** It went through the fence. */
   safe: boolean;
+  /** A question was open. The agent takes our EOF for a refusal, so what it goes on to say is no answer. */
+  asking: boolean;
   /** What went wrong with the run. */
   error: string | null;
   /** A failed resume that policy answers with a new conversation, so that it counts against nothing. */
@@ -225,3 +234,5 @@ export function newInstance(assignment: Assignment, now: Instant): Instance {
 
 export const isOneshot = (run: Run): boolean => run.conversation !== null;
 export const isInTurn = (run: Run): boolean => run.request !== null || run.ownTurnSince !== null;
+export const isParking = ({ runs }: Instance): boolean =>
+  runs.some(({ phase }) => phase.name === "fenced" && phase.parking);

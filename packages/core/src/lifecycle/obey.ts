@@ -7,7 +7,7 @@ import type { ErrandStep } from "./instance.ts";
 import { endLeases, takeLease } from "./leases.ts";
 import type { Order, Outcome, Request } from "./orders.ts";
 import { endParked, endWaiting, interrupt } from "./requests.ts";
-import { abandonQuestions, forceStop } from "./stop.ts";
+import { abandonQuestions, forceStop, stop } from "./stop.ts";
 
 type RequestOrder = Request & { seq: number };
 
@@ -77,7 +77,7 @@ function planFor(draft: Draft, order: RequestOrder): ErrandStep[] | Outcome | nu
       return null;
     case "interrupt":
       for (const run of instance.runs) interrupt(draft, run);
-      if (instance.parked) abandonQuestions(draft, "It was interrupted while it waited for a decision.");
+      dropParked(draft, "interrupted", "It was interrupted while it waited for a decision.");
       return [{ do: "endTurn" }];
     case "cancel":
       return cancel(draft, order.messageId);
@@ -145,10 +145,15 @@ function cancel(draft: Draft, messageId: string): ErrandStep[] {
     run.interruptBy ??= draft.now.mono;
     return [{ do: "endTurn" }];
   }
-  if (instance.parked?.id === messageId) {
-    voidApprovals(draft);
-    endParked(draft, { status: "cancelled", error: null });
-  }
+  if (instance.parked?.id === messageId) dropParked(draft, "cancelled", null);
   endWaiting(draft, ({ id }) => id === messageId, { status: "cancelled", error: null });
   return [];
+}
+
+function dropParked(draft: Draft, status: "interrupted" | "cancelled", error: string | null): void {
+  if (!draft.instance.parked) return;
+  voidApprovals(draft);
+  endParked(draft, { status, error });
+  // A run that is starting has been told to take that turn up.
+  for (const run of draft.instance.runs) stop(draft, run, "forced");
 }

@@ -44,7 +44,7 @@ export function takeAnswer(draft: Draft, run: Run, answer: Extract<DriverReport,
   const { request } = run;
   if (request?.seq !== answer.seq) return;
   // What an agent says as it is being ended is the work of our signal, unless it is a whole answer.
-  if (run.phase.name === "stopping" && (answer.status !== "answered" || isOneshot(run))) return;
+  if (run.phase.name === "stopping" && (answer.status !== "answered" || isOneshot(run) || run.phase.asking)) return;
   const cancelled = request.cancelled && answer.status !== "answered";
   endRequest(draft, run, cancelled ? { status: "cancelled", error: null } : answer);
   run.requestsAnswered += 1;

@@ -15,9 +15,10 @@ type How = Partial<Pick<Stopping, "safe" | "sideProcesses" | "error" | "excused"
 export function stop(draft: Draft, run: Run, reason: EndReason, how: How = {}): void {
   if (run.phase.name === "stopping") return;
   const { safe = false, sideProcesses = "keep", error = null, excused = false } = how;
+  const asking = draft.instance.approvals.length > 0;
   // What an earlier run parked outlives a start that fails, but a question dies with the run that holds it.
   if (!safe && run.phase.name !== "starting") voidApprovals(draft);
-  run.phase = { name: "stopping", reason, safe, sideProcesses, error, excused, stuck: null };
+  run.phase = { name: "stopping", reason, safe, asking, sideProcesses, error, excused, stuck: null };
   transition(draft, run, reason);
   askToStop(draft, run);
 }
