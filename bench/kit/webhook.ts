@@ -2,6 +2,8 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Message } from "@torpor/core/views";
 
+const PATIENCE_MS = 120_000;
+
 export type Post = (address: string, options?: { body?: string; wait?: boolean }) => Promise<Message>;
 
 /** Sends messages as a webhook would, over kept-alive connections. Any refusal or failure ends the benchmark. */
@@ -20,6 +22,7 @@ export function webhook({ url, token }: { url: string; token: string }): Post {
         },
       )
         .on("error", reject)
+        .setTimeout(PATIENCE_MS, () => reject(new Error(`${address} gave no answer.`)))
         .end(body);
     });
 }

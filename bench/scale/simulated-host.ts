@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { tmpdir } from "node:os";
 import { Link } from "@torpor/agentd/link";
 import { Uplink } from "@torpor/agentd/uplink";
 import type { Endpoint } from "@torpor/client/endpoint";
@@ -31,6 +32,7 @@ export class SimulatedHost {
   /** How many times it has been sent a snapshot. */
   connections = 0;
   readonly host = {
+    surroundings: { home: tmpdir(), inherited: {}, binDir: null },
     processes: { kind: "simulated", memoryKind: "pss" },
     sampler: { memory: MEMORY, sample: () => this.sample() },
   };

@@ -4,8 +4,9 @@ import type { Stopwatch } from "./stopwatch.ts";
 
 /** Runs the commands, as a person would and in an order that makes each do its real work. */
 export async function runCommands(rig: Rig, watch: Stopwatch): Promise<void> {
+  // Paths, addresses and ids are left out of the name.
   const run = (line: string): Promise<string> =>
-    watch.time(`torpor ${line.replace(/ (\S*\/|[\da-f-]{16})\S*/g, "")}`, async () => {
+    watch.time(`torpor ${line.replace(/ (\S*\/\S*|\S*[\da-f]{12})/g, "")}`, async () => {
       const { status, stdout, stderr } = await rig.cli(...line.split(" "));
       if (status !== 0) throw new Error(`torpor ${line} exited with ${status}: ${stderr}`);
       return stdout;

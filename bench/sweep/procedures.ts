@@ -13,6 +13,9 @@ export async function callProcedures(rig: Rig, watch: Stopwatch): Promise<void> 
   await read(api, rig, watch);
   await operate(api, rig);
   await administer(api, rig);
+  await adopt(api, rig);
+  await watch.time("events.follow", () => firstOf((on) => rig.api.events.follow.subscribe({ since: 0 }, on)));
+  await watch.time("fleet.changes", () => firstOf((on) => rig.api.fleet.changes.subscribe(undefined, on)));
 }
 
 async function read(api: Client, rig: Rig, watch: Stopwatch): Promise<void> {
@@ -96,6 +99,34 @@ async function administer(api: Client, rig: Rig): Promise<void> {
   const { id } = await api.tokens.create.mutate({ role: "viewer" });
   await api.tokens.list.query();
   await api.tokens.revoke.mutate({ id });
+}
+
+async function adopt(api: Client, rig: Rig): Promise<void> {
+  const plan = { select: { name: "agent" }, set: ["lifecycle.idle_timeout_seconds=600"], stages: ["1", "25%", "100%"] };
+  await api.rollouts.preview.query(plan);
+  const { id } = await api.rollouts.start.mutate({ ...plan, manual: true });
+  await api.rollouts.list.query();
+  await api.rollouts.get.query({ id });
+  await api.rollouts.pause.mutate({ id });
+  await api.rollouts.resume.mutate({ id });
+  await api.rollouts.abort.mutate({ id });
+
+  await api.proofs.warning.query({ agent: "asker" });
+  const proof = await api.proofs.start.mutate({ agent: "asker" });
+  await api.proofs.list.query();
+  await api.proofs.get.query({ id: proof.id });
+  await api.proofs.cancel.mutate({ id: proof.id });
+  await until("the proof to end", async () => (await rig.api.proofs.get.query({ id: proof.id })).status !== "running");
+}
+
+/** The first thing that a subscription sends. */
+function firstOf(
+  subscribe: (on: { onData(data: unknown): void; onError(error: unknown): void }) => { unsubscribe(): void },
+): Promise<unknown> {
+  let subscription: { unsubscribe(): void };
+  return new Promise((onData, onError) => {
+    subscription = subscribe({ onData, onError });
+  }).finally(() => subscription.unsubscribe());
 }
 
 /** The same client, which times each call under the name of its procedure. */

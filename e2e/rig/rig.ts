@@ -166,7 +166,7 @@ export class Rig {
       () => `${address} to be ${wanted}. It is ${JSON.stringify(last)}`,
       async () => {
         last = await this.show(address);
-        return (typeof wanted === "string" ? last.state === wanted : wanted(last)) && last;
+        return (typeof wanted === "string" ? last.state === wanted : wanted(last)) ? last : null;
       },
     );
   }
