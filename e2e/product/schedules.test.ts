@@ -52,7 +52,7 @@ test.concurrent("a failing schedule is retried, gives up and recovers, and its n
   const script = 'echo x >>tries; [ "$(wc -l <tries)" -gt 2 ] || { echo "no data"; exit 1; }';
   const manifest = {
     schedules: [everySecond],
-    defaults: { max_retries: 1, retry_backoff_minutes: [0] },
+    defaults: { max_retries: 2, retry_backoff_minutes: [0] },
     notifiers: [webhook("/flaky")],
   };
   await rig.apply("flaky", { script, manifest });

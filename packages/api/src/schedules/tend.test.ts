@@ -104,9 +104,9 @@ test("the host is told to expect a run as far ahead as the last start took", asy
   await declare("slow", hourly);
   await plane.db.execute(sql`update instances set host = 'far', status = '{"startMs": 8000}' where address = 'slow'`);
   await pass(hours(1) - seconds(20));
-  expect(expecting).not.toHaveBeenCalledWith("far", "slow");
+  expect(expecting).not.toHaveBeenCalledWith("far", "slow", "schedule");
   await pass(seconds(11));
-  expect(expecting).toHaveBeenCalledWith("far", "slow");
+  expect(expecting).toHaveBeenCalledWith("far", "slow", "schedule");
   expect(await plane.db.$count(messages, eq(messages.agent, "slow"))).toBe(0);
   await plane.db.update(instances).set({ host: null, status: null }).where(eq(instances.address, "slow"));
 });

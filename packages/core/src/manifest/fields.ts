@@ -10,7 +10,11 @@ export const word = text.regex(/\S/, "can't be empty");
 export const name = z.string().regex(NAME, `must be ${NAME_RULE}`);
 export const texts = z.array(text);
 export const labels = z.record(word, text);
-export const duration = z.number().positive();
+/** 0 is no limit for the counts beside it, so a deadline of 0 would end the work of someone who meant that. */
+export const duration = z
+  .number()
+  .min(0)
+  .refine((value) => value !== 0, 'is 0, which could mean "at once" or "never". Give a time, or leave it out');
 export const count = z.int().min(1);
 export const countOrNone = z.int().min(0);
 

@@ -51,7 +51,7 @@ describe("defaults", () => {
       {
         timing: { expression: "0 8,9 * * 0,6", timezone: "Asia/Tokyo" },
         text: "Scheduled run: am",
-        maxRetries: 1,
+        maxAttempts: 1,
         backoffMs: [30_000],
         staleAfterMs: minutes(120),
       },
@@ -123,8 +123,9 @@ test.each([
   [expression("0 0 30 2 *"), "a day that never comes"],
   [`${base}[lifecycle]\nresidency = "ondemand"`, '"ondemand" (nearest: on-demand)'],
   [`${base}[lifecycle]\nresidency = "always"\nmode = "oneshot"`, ":7: lifecycle.mode contradicts"],
-  [`${harness}[lifecycle]\nresidency = "oneshot"`, "can't be oneshot"],
-  [`${base}[lifecycle]\nidle_timeout_seconds = -1`, "must be more than 0"],
+  [`${base}[lifecycle]\nidle_timeout_seconds = -1`, "must be at least 0"],
+  [`${base}[lifecycle]\nreap_after_seconds = 0`, 'could mean "at once" or "never"'],
+  [`${base}[lifecycle]\nstartup_timeout_seconds = -1`, "must be at least 0"],
   [`${base}[lifecycle]\nidle_timeout_seconds = nan`, "must be a number, not NaN"],
   [`${base}[lifecycle]\nidle_timeout_seconds = "30m"`, "must be a number, not text in quotes"],
   [`${base}args = ["a\\u0000"]`, ":5: run.args can't hold a NUL"],
@@ -169,6 +170,16 @@ test("any text reaches the spec unchanged", () => {
     }),
     seeded,
   );
+});
+
+test("an idle timeout of 0 is at once", () => {
+  expect(parse(`${base}[lifecycle]\nidle_timeout_seconds = 0`).spec.policy.idleTimeoutMs).toBe(1);
+});
+
+test("a one-shot harness gets a run for each message", () => {
+  const { spec, warnings } = parse(`${harness}[lifecycle]\nresidency = "oneshot"`);
+  expect(spec.policy).toMatchObject({ residency: "on-demand", maxInvocations: 1, idleTimeoutMs: 1 });
+  expect(warnings).toEqual([expect.stringContaining('continuity = "fresh"')]);
 });
 
 test("any positive duration becomes whole milliseconds that a date can hold", () => {

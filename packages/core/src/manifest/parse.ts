@@ -27,7 +27,7 @@ export function parseManifest({ path, source, timezone }: ManifestFile): { spec:
   const manifest = validate(path, document, manifestSchema);
   const spec = resolveSpec(manifest, path.slice(0, path.lastIndexOf("/")) || "/", timezone);
   refuse([...contradictions(manifest, spec), ...scheduleObjections(spec.schedules, spec.key !== null)]);
-  const doubts = [...ignoredParts(manifest), ...notifierWarnings(manifest.notifiers)];
+  const doubts = [...reinterpreted(manifest, spec), ...ignoredParts(manifest), ...notifierWarnings(manifest.notifiers)];
   return { spec, warnings: located(document, doubts).map((warning) => locate(path, warning)) };
 }
 
@@ -56,17 +56,12 @@ function* unusable(path: string, { data }: Document): Generator<Objection> {
 }
 
 function* contradictions({ lifecycle = {} }: Manifest, spec: AgentSpec): Generator<Objection> {
-  const oneshot = spec.policy.residency === "oneshot";
   if (spec.command === "") {
     const why = spec.driver === "acp" ? "the program that speaks ACP" : "the program to run, or set run.driver";
     yield { path: ["run"], message: `run.command is missing. Name ${why}.` };
   }
-  if (lifecycle.mode && oneshot !== (lifecycle.mode === "oneshot")) {
+  if (lifecycle.mode && lifecycle.residency && (lifecycle.residency === "oneshot") !== (lifecycle.mode === "oneshot")) {
     yield { path: ["lifecycle", "mode"], message: "lifecycle.mode contradicts lifecycle.residency. Remove mode." };
-  }
-  if (oneshot && spec.driver !== "command") {
-    const message = `The ${spec.driver} driver holds a conversation, so it can't be oneshot. Use residency = "on-demand", with continuity = "fresh" to start each run anew.`;
-    yield { path: ["lifecycle", lifecycle.residency ? "residency" : "mode"], message };
   }
   if (spec.askTools.length > 0 && spec.driver !== "claude-code") {
     const message = `run.ask_tools needs the claude-code driver. The ${spec.driver} driver would run those tools unasked.`;
@@ -76,6 +71,13 @@ function* contradictions({ lifecycle = {} }: Manifest, spec: AgentSpec): Generat
     const message = "With a [workspace], run.working_dir must be a relative path inside the worktree.";
     yield { path: ["run", "working_dir"], message };
   }
+}
+
+function* reinterpreted({ lifecycle = {} }: Manifest, { driver, policy }: AgentSpec): Generator<Objection> {
+  if ((lifecycle.residency ?? lifecycle.mode) !== "oneshot" || driver === "command") return;
+  const fresh = policy.continuity === "fresh" ? "" : ' To start each in a new conversation, add continuity = "fresh".';
+  const message = `A one-shot ${driver} agent is shown as on-demand, with a run for each message.${fresh}`;
+  yield { path: ["lifecycle", lifecycle.residency ? "residency" : "mode"], message };
 }
 
 function* ignoredParts(manifest: Manifest): Generator<Objection> {

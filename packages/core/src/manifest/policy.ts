@@ -7,7 +7,8 @@ type Declared = { agent?: Pick<Manifest["agent"], "timeout_seconds"> } & Pick<Ma
 
 /** The parts of a policy that were written down. */
 export function declaredPolicy({ agent = {}, lifecycle = {} }: Declared): Partial<Policy> {
-  const ms = (value: number | undefined): number | undefined => value && wholeMs(seconds(value));
+  const ms = (value: number | undefined): number | undefined =>
+    value === undefined ? undefined : Math.max(1, wholeMs(seconds(value)));
   const policy: { [Part in keyof Policy]: Policy[Part] | undefined } = {
     requestTimeoutMs: ms(agent.timeout_seconds),
     residency: lifecycle.residency ?? (lifecycle.mode === "persistent" ? "on-demand" : lifecycle.mode),
@@ -22,8 +23,15 @@ export function declaredPolicy({ agent = {}, lifecycle = {} }: Declared): Partia
   return Object.fromEntries(Object.entries(policy).filter(([, value]) => value !== undefined));
 }
 
+export function resolvePolicy(driver: DriverName, declared: Declared): Policy {
+  const policy = { ...defaultPolicy(driver), ...declaredPolicy(declared) };
+  // A harness takes its prompt over its protocol, so its one shot is a run that ends after one request.
+  if (driver === "command" || policy.residency !== "oneshot") return policy;
+  return { ...policy, residency: "on-demand", maxInvocations: 1, idleTimeoutMs: 1 };
+}
+
 /** A command gets dotagent's limits. A harness holds a person's work, so nothing ends it unasked. */
-export function defaultPolicy(driver: DriverName): Policy {
+function defaultPolicy(driver: DriverName): Policy {
   const command = driver === "command";
   return {
     residency: command ? "oneshot" : "always",

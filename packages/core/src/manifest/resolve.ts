@@ -1,5 +1,5 @@
 import { isSupported, occasionsOf } from "./notifiers.ts";
-import { declaredPolicy, defaultPolicy, resolveGateway } from "./policy.ts";
+import { resolveGateway, resolvePolicy } from "./policy.ts";
 import { resolveSchedule } from "./schedules.ts";
 import type { Manifest } from "./schema.ts";
 import type { AgentSpec, DriverName } from "./spec.ts";
@@ -40,7 +40,7 @@ export function resolveSpec(manifest: Manifest, home: string, timezone: string):
       : null,
     sidecars: (manifest.sidecars ?? []).map(({ command, args = [] }) => ({ command, args })),
     key: manifest.lifecycle?.key ?? null,
-    policy: { ...defaultPolicy(driver), ...declaredPolicy(manifest) },
+    policy: resolvePolicy(driver, manifest),
     gateway: resolveGateway(driver, manifest.gateway),
     placement: { host: placement?.host ?? null, labels: placement?.labels ?? {} },
     schedules: (manifest.schedules ?? []).map((schedule) => resolveSchedule(schedule, defaults)),

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { quote } from "../address/quote.ts";
 import { cronProblem, isTimezone } from "../schedule/occurrence.ts";
 import { minutes } from "../time.ts";
-import { countOrNone, duration, text, texts, wholeMs, word } from "./fields.ts";
+import { countOrNone, text, texts, wholeMs, word } from "./fields.ts";
 import type { Schedule, Timing } from "./spec.ts";
 import type { Objection } from "./validate.ts";
 
 export const retrySchema = z.strictObject({
-  max_retries: countOrNone.optional().describe("Further attempts after a scheduled run fails. Default: 3."),
+  max_retries: countOrNone.optional().describe("Attempts at a scheduled run, the first included. Default: 3."),
   retry_backoff_minutes: z
     .array(z.number().min(0))
     .optional()
@@ -37,7 +37,7 @@ export const scheduleSchema = z.discriminatedUnion("type", [
     minute: z.int().min(0).max(59).optional(),
     ...shared,
   }),
-  z.strictObject({ type: z.literal("interval"), interval_minutes: duration, ...shared }),
+  z.strictObject({ type: z.literal("interval"), interval_minutes: z.number().positive(), ...shared }),
   z.strictObject({
     type: z.literal("expression"),
     expression: word.max(256).describe("Five cron fields, or six with seconds first."),
@@ -64,7 +64,7 @@ export function resolveSchedule(declared: Declared, defaults: ScheduleDefaults):
     args,
     text: declared.text ?? (defaults.needsText ? ["Scheduled run:", id, ...args].join(" ") : null),
     key: declared.key ?? null,
-    maxRetries: declared.max_retries ?? defaults.max_retries ?? 3,
+    maxAttempts: Math.max(1, declared.max_retries ?? defaults.max_retries ?? 3),
     backoffMs: backoff.map((wait) => wholeMs(minutes(wait))),
     staleAfterMs: wholeMs(minutes(declared.stale_after_minutes ?? defaults.stale_after_minutes ?? 120)),
   };

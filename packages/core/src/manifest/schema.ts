@@ -33,7 +33,7 @@ export const lifecycleSchema = z.strictObject({
     .describe("Default: oneshot, and always for a harness."),
   mode: z.enum(["oneshot", "persistent"]).optional().describe("dotagent's word; persistent means on-demand."),
   key: word.optional().describe("A payload field: one instance per value."),
-  idle_timeout_seconds: duration.optional().describe("Default: 1800."),
+  idle_timeout_seconds: z.number().min(0).optional().describe("0 is as soon as it is idle. Default: 1800."),
   startup_timeout_seconds: duration.optional().describe("Default: 30."),
   max_invocations: countOrNone
     .optional()

@@ -34,7 +34,8 @@ export interface Schedule {
   text: string | null;
   /** The value of the key field, which picks the instance. */
   key: string | null;
-  maxRetries: number;
+  /** The first included, as dotagent counts its `max_retries`. */
+  maxAttempts: number;
   /** The wait before each retry. The last one repeats. */
   backoffMs: number[];
   staleAfterMs: number;

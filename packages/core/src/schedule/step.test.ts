@@ -19,7 +19,7 @@ function scheduled(timing: Timing, more: Partial<Schedule> = {}, start = START) 
     args: [],
     text: null,
     key: null,
-    maxRetries: 2,
+    maxAttempts: 3,
     backoffMs: [minutes(5), minutes(15)],
     staleAfterMs: hours(2),
     ...more,

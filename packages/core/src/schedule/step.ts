@@ -64,7 +64,7 @@ export function settle(schedule: Schedule, before: ScheduleState, attempt: Attem
   const failed = { ...state, failures: state.failures + 1, failing: true };
   const at = now + (schedule.backoffMs[failed.failures - 1] ?? schedule.backoffMs.at(-1) ?? 0);
   // An interrupted run may have had its side effects, so only a person sends it again.
-  if (ending.status === "interrupted" || failed.failures > schedule.maxRetries || at > staleAt(schedule, dueAt)) {
+  if (ending.status === "interrupted" || failed.failures >= schedule.maxAttempts || at > staleAt(schedule, dueAt)) {
     return giveUp(failed, error);
   }
   const retryAt = Math.min(at, state.nextAt ?? Infinity);
