@@ -125,6 +125,18 @@ test.concurrent("an approval comes with buttons, which a stranger can't press an
   ]);
 });
 
+test.concurrent("a notifier tells its chat of another agent's approval, whose buttons work there", async () => {
+  const notifier = { driver: "telegram", bot_token: `\${MY_BOT}`, chat_id: 20, api_root: telegram.url };
+  await rig.scripted("asker", { manifest: { notifiers: [notifier] } });
+  await rig.post("asker", { ask: { title: "Drop <b>all</b>?" } });
+  const notice = await until("the notice", () => telegram.sent.find(({ chat_id }) => chat_id === 20));
+  expect(notice.text).toBe("asker asks: Drop <b>all</b>?");
+
+  telegram.press(20, notice, "Allow");
+  await heard(20, "Allowed.");
+  expect(await rig.api.approvals.list.query({ address: "asker", all: true })).toMatchObject([{ status: "allowed" }]);
+});
+
 test.concurrent("a question is answered with a button, or in a reply", async () => {
   const [first, second] = await Promise.all([talk(9, "choose"), talk(10, "choose")]);
   telegram.press(9, first, "blue");

@@ -1,4 +1,5 @@
-import { error, type Finding, ok, orOk, warning } from "@torpor/core/doctor/finding";
+import { error, type Finding, orOk } from "@torpor/core/doctor/finding";
+import { judgeVersion } from "@torpor/core/doctor/versions";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import type { Host } from "@torpor/core/views";
 import { instances } from "@torpor/db/schema/instances";
@@ -48,7 +49,7 @@ async function probeHost(plane: Plane, host: string, specs: AgentSpec[]): Promis
       problems.push(
         ...answer.lacks.map((lack) => error("command", `${spec.name} can't run on ${host}, which lacks ${lack}.`, fix)),
       );
-      if (version && answer.lacks.length === 0) versions.set(spec.command, versionFinding(host, spec, answer.version));
+      if (version && answer.lacks.length === 0) versions.set(spec.command, judgeVersion(host, spec, answer.version));
     } catch (cause) {
       return [
         ...problems,
@@ -57,9 +58,4 @@ async function probeHost(plane: Plane, host: string, specs: AgentSpec[]): Promis
     }
   }
   return [...orOk(problems, "command", `${host} has the commands and folders of its agents.`), ...versions.values()];
-}
-
-function versionFinding(host: string, { command }: AgentSpec, version: string | null): Finding {
-  if (version !== null) return ok("command", `${host} has ${command} ${version}.`);
-  return warning("command", `${command} on ${host} didn't tell its version.`, `Try it there: ${command} --version`);
 }

@@ -10,6 +10,7 @@ import { whyRefused } from "../sources/refusal.ts";
 import { type Bot, cancellable } from "./bot.ts";
 import { decideInChat } from "./decide.ts";
 import type { Saying } from "./outbox.ts";
+import { payloadOf } from "./payload.ts";
 
 /** Deals with one update, and gives what to say at once. It throws only if trying again later may help. */
 export function receiver(bot: Bot): (update: Update) => Promise<Saying | null> {
@@ -57,17 +58,9 @@ async function onText(
   const press = button && "callback_data" in button ? readPress(button.callback_data) : null;
   if (press) return decideInChat(bot.plane, caller, press, text);
 
-  const payload = {
-    text,
-    chat_id: chat.id,
-    user_id: user,
-    message_id,
-    session_id: String(chat.id),
-    reply_to_text: quoted?.text ?? null,
-  };
   await sendMessage(bot.plane, caller, {
     address: bot.config.dispatcher_agent,
-    payload,
+    payload: await payloadOf(bot.plane, message, user, text),
     id: `${bot.name}:${updateId}:${message_id}`,
     replyTo: String(chat.id),
     follower: "telegram",
