@@ -65,7 +65,7 @@ export async function openBench(variant: Containment) {
       Number(sh(`setsid ${command} </dev/null >/dev/null 2>&1 & echo $!`, cwd)),
     worktree(name: string) {
       mkdirSync(join(dir, name));
-      sh(`echo "gitdir: ${dir}" >${name}/.git`);
+      sh(`echo "gitdir: ${dir}/.git/worktrees/${name}" >${name}/.git`);
       return join(dir, name);
     },
   };

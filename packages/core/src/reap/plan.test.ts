@@ -45,6 +45,16 @@ test("the current run's runtime is never reaped, though it works in the worktree
   expect(plan({ runtime: [row(100, "sh", inside)] })).toEqual({ ended: [], spared: {} });
 });
 
+test("a Torpor that someone started in the worktree is spared, with what it started", () => {
+  const others = [
+    row(20, "node /usr/bin/torpor server", inside),
+    row(21, "node initdb.mjs", { parent: 20, ...inside }),
+    row(22, "tail -f torpor", inside),
+  ];
+  const why = expect.stringMatching(/Torpor/);
+  expect(plan({ others })).toEqual({ ended: [22], spared: { 20: why, 21: why } });
+});
+
 describe.each(["side", "others"] as const)("among %s", (kind) => {
   test.each<[string, Partial<Process>, RegExp]>([
     ["postgres", { user: 0 }, /another user/],

@@ -1,4 +1,4 @@
-import { adoptsOrphans } from "./programs.ts";
+import { adoptsOrphans, isTorpor } from "./programs.ts";
 import { reasonToSpare, type Scene } from "./spare.ts";
 import { lineage, type Process, type Table } from "./table.ts";
 import { worksIn } from "./worktree.ts";
@@ -47,6 +47,7 @@ function reasonToSpareStranger(stranger: Process, worktree: string, scene: ReapS
     if (each !== stranger && adoptsOrphans(each)) break;
     if (each.owner && each.owner.enclosure !== scene.outerEnclosure) return "it belongs to another run";
     if (!worksIn(each, worktree, scene.byCommand)) return `it was started by pid ${each.pid}, outside the worktree`;
+    if (isTorpor(each)) return each === stranger ? "it is Torpor" : `it was started by Torpor, pid ${each.pid}`;
     if (each.terminal !== null) return `it was started by pid ${each.pid}, which has a terminal`;
   }
   return null;

@@ -22,6 +22,15 @@ export function sharedDaemonOf(each: Process): string | null {
   return [each.name, programOf(each)].find((name) => SHARED_DAEMONS.has(name)) ?? null;
 }
 
+/** Programs find these by a well-known socket, so whoever happened to start one doesn't own it. */
+export function servesEveryone(each: Process): boolean {
+  return isTmuxServer(each) || ![null, "ssh-agent"].includes(sharedDaemonOf(each));
+}
+
+export function isTorpor(each: Process): boolean {
+  return /^(\S*node\S* (-\S+ )*)?(\S*\/)?torpor(\.js)? \w/.test(each.command);
+}
+
 const ADOPTERS = new Set(["systemd", "launchd", "init", "tini", "dumb-init", "docker-init", "catatonit"]);
 
 /** A process that inherits orphans, and so didn't necessarily start its children. */

@@ -65,6 +65,12 @@ test("a run that never got ready leaves nothing, but for a tmux server that a pe
   expect(sideOf([wrapper, child(105, 1, nohup), tmux, ownTmux], { ready: null })).toEqual([106]);
 });
 
+test("a daemon that all of a user's programs share is kept even if set-up started it, but a private one is not", () => {
+  const daemons = [row(105, "ssh: /tmp/cm-host [mux]"), row(106, "gpg-agent --daemon"), row(107, "ssh-agent -s")];
+  expect(sideOf([wrapper, agent, ...daemons])).toEqual([105, 106]);
+  expect(sideOf(daemons, { ready: null })).toEqual([105, 106]);
+});
+
 test("a one-shot command's leftovers are side processes, and the command itself never is", () => {
   expect(sideOf([child(102, 1)], { oneshot: true })).toEqual([102]);
   expect(sideOf([child(101, 1, nohup)], { oneshot: true })).toEqual([]);

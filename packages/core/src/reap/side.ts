@@ -1,6 +1,6 @@
 import { bornAfter, type Enclosure } from "./enclosure.ts";
 import { familyOf } from "./members.ts";
-import { isTmuxServer, sharedDaemonOf } from "./programs.ts";
+import { servesEveryone, sharedDaemonOf } from "./programs.ts";
 import { find, findAll, type Process, type Table, tableOf, withDescendants } from "./table.ts";
 
 /** A run's processes by role. `runtime` includes the sidecars, but not the wrapper. */
@@ -38,15 +38,15 @@ function sidecarsOf(enclosure: Enclosure, members: Table): Table {
 function evidenceFor(enclosure: Enclosure, members: Table): (each: Process) => boolean {
   const { ready, oneshot, phase } = enclosure;
   const reparented = (each: Process): boolean => !members.has(each.parent);
-  // A person may be working in it, whenever it was started. The run's own tmux server leads no group.
-  const daemonisedTmux = (each: Process): boolean => reparented(each) && each.group === each.pid && isTmuxServer(each);
-  if (!ready) return daemonisedTmux;
+  // A person may be working through it, whenever it was started. The run's own tmux server leads no group.
+  const isPublic = (each: Process): boolean => reparented(each) && each.group === each.pid && servesEveryone(each);
+  if (!ready) return isPublic;
 
   const late = (each: Process): boolean => oneshot || bornAfter(each, ready);
   // Ignoring is inherited, so it says something only about the process where it begins.
   const choseNohup = (each: Process): boolean => each.ignoresHangup && !members.get(each.parent)?.ignoresHangup;
   if (phase === "running" && (oneshot || find(members, enclosure.agent))) {
-    return (each) => daemonisedTmux(each) || (late(each) && (reparented(each) || choseNohup(each)));
+    return (each) => isPublic(each) || (late(each) && (reparented(each) || choseNohup(each)));
   }
 
   // With the agent gone, all its children are reparented. The last scan stands, and newcomers need better evidence.
@@ -56,7 +56,7 @@ function evidenceFor(enclosure: Enclosure, members: Table): (each: Process) => b
   for (const each of scanned.values()) sideFamilies.delete(familyOf(each));
   const ofSideFamily = (each: Process): boolean => familyOf(each) !== agentsFamily && sideFamilies.has(familyOf(each));
   return (each) =>
-    daemonisedTmux(each) ||
+    isPublic(each) ||
     (late(each) && !scanned.has(each.pid) && (choseNohup(each) || ofSideFamily(each) || sharedDaemonOf(each) !== null));
 }
 

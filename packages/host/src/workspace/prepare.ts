@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import type { Contain } from "../containment/contain.ts";
@@ -47,9 +47,10 @@ export async function prepareWorkspace(request: WorkspaceRequest): Promise<Works
   return { workspace, cwd, ownWorktree: isLinkedWorktree(workspace) };
 }
 
-/** Only a linked worktree is made for one task. Its `.git` is a file, where a main checkout's is a folder. */
+/** Only a linked worktree is made for one task. A submodule's `.git` is a file too, but points somewhere else. */
 export function isLinkedWorktree(folder: string): boolean {
-  return unless(["ENOENT", "ENOTDIR"], () => statSync(resolve(folder, ".git")).isFile()) ?? false;
+  const link = unless(["ENOENT", "ENOTDIR", "EISDIR"], () => readFileSync(resolve(folder, ".git"), "utf8"));
+  return /^gitdir: .*\/worktrees\/[^/]+$/s.test(link ?? "");
 }
 
 function isFolder(path: string): boolean {
