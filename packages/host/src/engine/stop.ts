@@ -30,8 +30,9 @@ async function stop(host: Host, run: Run, { sideProcesses: fate, session }: Stop
   run.dialogue?.close();
   if (!released) await run.wrapper?.dismiss();
   const eof = released ? () => endInput(host, run) : undefined;
+  const busy = fate !== "keep" && run.progress.request !== null;
   const { freed, sideProcesses } = enclosure
-    ? await host.processes.stop(enclosure, { sideProcesses: fate, eof })
+    ? await host.processes.stop(enclosure, { sideProcesses: fate, eof, busy })
     : NOTHING;
   await run.files?.finish();
   // After a fence it is kept already. After a crash, a copy is better than none, but can't be insisted on.

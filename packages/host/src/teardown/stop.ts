@@ -18,6 +18,8 @@ export interface StopRequest {
   sideProcesses: SideProcessFate;
   /** Closes the agent's stdin. Left out for a wrapper that never ran anything, which is simply killed. */
   eof?: () => void | Promise<void>;
+  /** The agent is at work, so it would only go on working while it was given time to leave. */
+  busy?: boolean;
 }
 
 export interface Stopped {
@@ -47,7 +49,9 @@ export async function stopRun(scanner: Scanner, enclosure: Enclosure, request: S
 
   if (request.eof) {
     await request.eof();
-    await untilGone(source, findAll(first.members, [enclosure.agent]), EOF_PATIENCE_MS);
+    if (!request.busy && !enclosure.oneshot) {
+      await untilGone(source, findAll(first.members, [enclosure.agent]), EOF_PATIENCE_MS);
+    }
     // The wrapper's other children do its last bit of work, and go with it.
     const started = new Set([enclosure.agent, ...enclosure.sidecars].map((each) => each?.pid));
     const doesWrappersWork = (each: Process): boolean =>
