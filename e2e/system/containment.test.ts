@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { killCgroup, pidsIn } from "@torpor/host/containment/cgroup";
 import { openProcesses } from "@torpor/host/processes/processes";
 import { describe, expect, test, vi } from "vitest";
@@ -211,10 +211,29 @@ test("killing a cgroup first moves the spared out, and they stay the run's", asy
   expect([isAlive(kept), pidsIn(run.enclosure.cgroup as string).includes(kept)]).toEqual([true, true]);
 });
 
-test("a folder that isn't a worktree of its own gives no claim on strangers", async () => {
+test("a child that is moved out of the cgroup, as tmux does under systemd, is still the run's", async () => {
+  const bench = await openBench("cgroup");
+  const run = await bench.start();
+  const leave = `echo $$ >${dirname(run.enclosure.cgroup as string)}/cgroup.procs`;
+  const pane = await run.tell(`sh -c '${leave}; (nohup sleep 600 >/dev/null 2>&1 & echo $! >side); exec sleep 601' &`);
+  await runs(pane, "sleep");
+  const side = Number(readFileSync(join(bench.dir, "side"), "utf8"));
+
+  expect(pids((await run.stop("keep")).sideProcesses)).toEqual([side]);
+  expect([pane, side].map(isAlive)).toEqual([false, true]);
+  await bench.processes.reap([run.enclosure], { strangers: false, workspace: null });
+  expect(isAlive(side)).toBe(false);
+});
+
+test.each([
+  ["a main checkout", "mkdir .git"],
+  ["a submodule", "echo 'gitdir: ../.git/modules/checkout' >.git"],
+  ["the top of a bare repository's worktrees", "echo 'gitdir: ./.bare' >.git"],
+])("%s gives no claim on strangers", async (_, make) => {
   const bench = await openBench("proc");
   const checkout = join(bench.dir, "checkout");
-  mkdirSync(join(checkout, ".git"), { recursive: true });
+  mkdirSync(checkout);
+  bench.sh(make, checkout);
   const stranger = bench.stranger(checkout);
   const { report } = await bench.processes.reap([], { strangers: true, workspace: checkout });
   expect([report.note, isAlive(stranger)]).toEqual([expect.stringMatching(/not a worktree of its own/), true]);

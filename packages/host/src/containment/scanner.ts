@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import { type Census, membersOf, takeCensus } from "@torpor/core/reap/members";
 import { assignRoles, type Roles } from "@torpor/core/reap/side";
-import { find, identityOf, type Table } from "@torpor/core/reap/table";
+import { findAll, identityOf, type Table, tableOf } from "@torpor/core/reap/table";
 import { ProcSource } from "../processes/proc.ts";
 import type { Source } from "../processes/source.ts";
 import { pidsIn } from "./cgroup.ts";
@@ -35,15 +35,17 @@ export class Scanner {
 
   private async membersOf(enclosure: Enclosure): Promise<Table> {
     const { source } = this;
-    const { cgroup, wrapper } = enclosure;
+    const { cgroup } = enclosure;
     if (enclosure.boot !== source.boot) return new Map();
+    let inside: Table = new Map();
     if (cgroup && source instanceof ProcSource) {
-      const members = source.readListed(() => pidsIn(cgroup));
-      const outside = wrapper && !members.has(wrapper.pid) && find(await source.read([wrapper.pid]), wrapper);
-      // The cgroup is the whole truth unless the wrapper has not joined it, or the run started this very Torpor.
-      if (!outside && !members.has(process.pid)) return members;
+      inside = source.readListed(() => pidsIn(cgroup));
+      // A run may have started this very Torpor.
+      if (inside.has(process.pid)) inside = new Map();
+      else if (!reachesOutside(source, enclosure, inside)) return inside;
     }
-    return membersOf(enclosure, await this.census(), this.watched.has(enclosure));
+    const traced = membersOf(enclosure, await this.census(), this.watched.has(enclosure));
+    return tableOf([...inside.values(), ...traced.values()]);
   }
 
   /** Callers in one turn of the event loop share a read, and it begins after they all asked. */
@@ -54,4 +56,13 @@ export class Scanner {
     });
     return this.nextCensus;
   }
+}
+
+/** A cgroup is not the whole truth before the wrapper has joined, or once systemd has given a child a scope of its own. */
+function reachesOutside(source: ProcSource, { wrapper, runtime, side }: Enclosure, inside: Table): boolean {
+  const known = [...(wrapper ? [wrapper] : []), ...runtime, ...side].filter(({ pid }) => !inside.has(pid));
+  const children = [...inside.values()].flatMap((each) => source.childrenOf(each)).filter((pid) => !inside.has(pid));
+  if (known.length + children.length === 0) return false;
+  const outside = source.readListed(() => [...children, ...known.map(({ pid }) => pid)]);
+  return children.some((pid) => outside.has(pid)) || findAll(outside, known).length > 0;
 }

@@ -135,6 +135,13 @@ export class ProcSource implements Source {
     }
   }
 
+  /** The children of a process's first thread, on kernels that list them. */
+  childrenOf({ pid }: Process): number[] {
+    const listed = unless(GONE_OR_PRIVATE, () => readShort(`${this.root}/${pid}/task/${pid}/children`)) ?? "";
+    // Each ends in a space, so a number that the read cut short is dropped.
+    return listed.split(" ").slice(0, -1).map(Number);
+  }
+
   private readOne(pid: number): ProcProcess | undefined {
     const path = `${this.root}/${pid}`;
     const text = unless(GONE_OR_PRIVATE, () => readShort(`${path}/stat`));
