@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -91,4 +92,24 @@ test("a host joins with the command that host add prints, and a backup moves eve
   expect((await rig.cli("down")).status).toBe(0);
   expect((await rig.cli("export", `${backup}.late`)).status).toBe(0);
   expect(existsSync(`${backup}.late`)).toBe(true);
+});
+
+test("a script may begin as soon as connection.json appears", async () => {
+  const rig = await ownRig();
+  rig.spawn(["up", "--port", "0"]);
+  await until("connection.json", () => rig.connection);
+
+  await rig.scripted("early");
+  expect(await rig.api.instances.wake.mutate({ address: "early" })).toMatchObject({ state: "active" });
+});
+
+test.runIf(process.platform === "linux")("down signals no stranger that has its daemon's number", async () => {
+  const rig = await ownRig();
+  await rig.server();
+  const stranger = spawn("sleep", ["600"], { cwd: rig.dir });
+  // This is what the lock of a daemon in another pid namespace looks like.
+  writeFileSync(join(rig.home, "server.lock"), `${stranger.pid}`);
+
+  expect(await rig.cli("down")).toMatchObject({ status: 1, stderr: expect.stringContaining("another container") });
+  expect(isAlive(stranger.pid as number)).toBe(true);
 });

@@ -11,6 +11,7 @@ import { printResult } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
 import { goingDownFile } from "./going-down.ts";
 import { describeLeftRunning } from "./left-running.ts";
+import { signallableOwner } from "./owner.ts";
 
 const POLL_MS = 50;
 
@@ -19,7 +20,8 @@ export async function down({ force = false, ...options }: WaitOptions & { force?
   if (isInsideRun()) throw new Failure(EXIT.failed, "An agent can't stop the Torpor that runs it.");
   giveUpAfter(options);
   const home = torporHome();
-  const server = await lockOwner(home, "server");
+  const server = await signallableOwner(home, "server");
+  await signallableOwner(home, "agentd");
   if (server !== null) {
     writeFileSync(goingDownFile(home), "");
     process.on("exit", () => rmSync(goingDownFile(home), { force: true })).on("SIGINT", () => process.exit(130));

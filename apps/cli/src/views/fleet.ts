@@ -19,7 +19,7 @@ export async function printFleet(instances: Instance[]): Promise<void> {
       { title: "queued", value: (row) => row.queued || null, numeric: true },
       { title: "why", value: whyOf, most: 70, color: (row) => (row.error ? "red" : undefined) },
     ],
-    "No instances yet. Declare an agent with: torpor apply PATH",
+    "No instances yet. Declare an agent with: torpor apply PATH\nOne with a key has none until it gets a message.",
   );
   if (instances.length > 0 && process.stderr.isTTY) note(`\n${totalsOf(instances)}`);
 }
