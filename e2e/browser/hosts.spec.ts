@@ -1,3 +1,6 @@
+import { spawn } from "node:child_process";
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { Rig } from "../rig/rig.ts";
 import { button, rowOf, signIn, stateOf, test } from "./fixtures.ts";
@@ -50,17 +53,33 @@ test("a host joins by the command shown, takes an instance, goes stale, and is d
   await expect(card).toBeHidden();
 });
 
-test("a lost connection is shown, sends nothing later, and heals without a reload", async ({ page, errors }) => {
+test("a coding agent that Torpor doesn't manage is listed under its host", async ({ page, rig }) => {
+  const folder = rig.folder("side-project");
+  copyFileSync("/bin/cat", join(folder, "claude"));
+  const stranger = spawn(join(folder, "claude"), { cwd: folder, env: {} });
+  await page.goto("/hosts");
+  await expect(page.getByRole("row", { name: "side-project" })).toContainText(`claude-code${folder}${stranger.pid}`);
+  stranger.stdin.end();
+});
+
+test("a silent connection is shown as lost, sends nothing later, and heals without a reload", async ({
+  page,
+  errors,
+}) => {
   const rig = await Rig.create();
   try {
     const server = await rig.server();
+    await page.clock.install();
     await signIn(page, rig);
     await expect(page.getByText("torpor init")).toBeVisible();
     await rig.scripted("patient");
     await expect(stateOf(page, "patient")).toHaveText("cold");
 
-    await server.kill();
+    // A frozen server closes nothing, like one behind a dead tunnel.
+    process.kill(server.pid, "SIGSTOP");
+    await page.clock.runFor(17_000);
     await expect(page.getByText("Not connected to the control plane.")).toBeVisible();
+    await server.kill();
     await button(rowOf(page, "patient"), "Keep live").click();
     await expect(page.getByText("nothing was sent")).toBeVisible();
 

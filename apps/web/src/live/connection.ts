@@ -13,7 +13,16 @@ export function markLost(): void {
   if (lostAt.get() === null) lostAt.set(Date.now());
 }
 
+/** A socket that is given up on takes the browser a long while more to close, if its peer has gone silent. */
+class PromptSocket extends WebSocket {
+  override close(code?: number, reason?: string): void {
+    markLost();
+    super.close(code, reason);
+  }
+}
+
 const socket = createWSClient({
+  WebSocket: PromptSocket,
   url: () => `${location.origin.replace(/^http/, "ws")}${withSessionKey("/trpc", window)}`,
   // Nothing connects while pages are exported, or before the visitor is known to be signed in.
   lazy: { enabled: true, closeMs: hours(1) },
@@ -21,6 +30,8 @@ const socket = createWSClient({
   retryDelayMs: (attempt) => backoff(attempt, 250, seconds(3)),
   onClose: markLost,
 });
+
+export const disconnect = (): Promise<void> => socket.close();
 
 /** The server says when a list has changed, so nothing is fetched again on a timer or on focus. */
 export const queryClient: QueryClient = new QueryClient({

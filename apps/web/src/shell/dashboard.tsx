@@ -4,7 +4,7 @@ import { ThemeProvider } from "next-themes";
 import { type ReactNode, useEffect } from "react";
 import { Toaster } from "sonner";
 import { useAlerts } from "../attention/alerts.ts";
-import { queryClient } from "../live/connection.ts";
+import { disconnect, queryClient } from "../live/connection.ts";
 import { followFleet } from "../live/fleet.ts";
 import { SignedIn, useSession } from "../live/session.ts";
 import { DialogOutlet } from "../ui/dialog.tsx";
@@ -25,6 +25,9 @@ export function Dashboard({ children }: { children: ReactNode }): ReactNode {
 
 function Gate({ children }: { children: ReactNode }): ReactNode {
   const { data: session, error } = useSession();
+  useEffect(() => {
+    if (session?.signedIn === false) void disconnect();
+  }, [session]);
   if (!session) return error ? <Unreachable error={error} /> : <title>Torpor</title>;
   if (!session.signedIn) return <SignIn />;
   return (
