@@ -24,6 +24,10 @@ export default async function benchDashboard(): Promise<Finding[]> {
   const rounds = size("rounds", 10);
   const rig = await startRig("postgres");
   await populate(rig, { instances, rows: size("rows", 1_000_000) });
+  await rig.apply("a-stamper", {
+    script: STAMPER,
+    manifest: { lifecycle: { residency: "on-demand" }, gateway: { per_minute: 0 } },
+  });
   const browser = await chromium.launch(CHROMIUM);
   afterwards(() => browser.close());
   const page = await browser.newPage({ baseURL: rig.url, viewport: { width: 1360, height: 900 } });
@@ -32,7 +36,11 @@ export default async function benchDashboard(): Promise<Finding[]> {
   const loads = await repeat(rounds, () => timeLoad(page, "/", "tr[data-address] button"));
   const findings = [
     atMost(`Fleet page usable with ${instances} instances, median`, percentile(loads, 50), 1000),
-    atMost("A frame while scrolling 120 px a frame, p95", percentile(await timeScrolling(page), 95), 34),
+    atMost(
+      "A frame while scrolling 120 px a frame, as the fleet changes, p95",
+      percentile(await timeScrolling(page, rig), 95),
+      34,
+    ),
     atMost("A key in the search box until the table is painted, p95", percentile(await timeSearch(page), 95), 100),
     atMost(
       "A change on a host until it is on the page, p95",
@@ -75,8 +83,8 @@ async function timeLoad(page: Page, path: string, selector: string): Promise<num
   }, selector);
 }
 
-function timeScrolling(page: Page): Promise<number[]> {
-  return page.evaluate(async () => {
+async function timeScrolling(page: Page, rig: Rig): Promise<number[]> {
+  const scrolling = page.evaluate(async () => {
     const gaps: number[] = [];
     let last = await new Promise(requestAnimationFrame);
     while (gaps.length < 300) {
@@ -88,6 +96,10 @@ function timeScrolling(page: Page): Promise<number[]> {
     scrollTo(0, 0);
     return gaps;
   });
+  for (;;) {
+    const gaps = await Promise.race([scrolling, rig.send("a-stamper").then(() => null)]);
+    if (gaps) return gaps;
+  }
 }
 
 /** Each key changes how many instances match. */
@@ -118,10 +130,6 @@ async function timeSearch(page: Page): Promise<number[]> {
 
 /** The change closely follows others, which is the worst case for the server's batching. */
 async function timeChanges(page: Page, rig: Rig, count: number): Promise<number[]> {
-  await rig.apply("a-stamper", {
-    script: STAMPER,
-    manifest: { lifecycle: { residency: "on-demand" }, gateway: { per_minute: 0 } },
-  });
   await page.getByRole("link", { name: "a-stamper" }).waitFor();
   return repeat(count, async () => {
     const shown = page.evaluate(async (after) => {

@@ -1,6 +1,8 @@
 import { expect } from "@playwright/test";
 import { button, expectAccessible, test } from "./fixtures.ts";
 
+const DIFF = `--- a/list\n+++ b/list\n${"+added\n".repeat(60)}-the very last line`;
+
 test("an approval is allowed from the fleet page, and counted in the title until then", async ({ page, rig }) => {
   await rig.scripted("deployer");
   await expect(page).toHaveTitle("Fleet · Torpor");
@@ -12,6 +14,16 @@ test("an approval is allowed from the fleet page, and counted in the title until
   await expect(page).toHaveTitle("Fleet · Torpor");
 });
 
+test("the fleet page offers no Allow for what it can't show whole", async ({ page, rig }) => {
+  await rig.scripted("wordy");
+  await rig.send("wordy", { ask: { title: "Apply?", detail: DIFF, cold_safe: true } });
+  await expect(page.getByRole("link", { name: "Review" })).toBeVisible();
+  await expect(button(page, "Allow")).toBeHidden();
+  await page.getByRole("link", { name: "Review" }).click();
+  await button(page.getByRole("article", { name: "wordy" }), "Deny").click();
+  await expect(page.getByRole("article")).toHaveCount(0);
+});
+
 test("approvals and questions are answered from the keyboard, and a stray key decides nothing", async ({
   page,
   rig,
@@ -21,13 +33,14 @@ test("approvals and questions are answered from the keyboard, and a stray key de
   const cards = page.getByRole("article");
   const answers = [];
   for (const ask of [
-    { title: "Push?" },
+    { title: "Push?", detail: DIFF },
     { title: "Drop the table?" },
     { title: "Which?", options: ["tea", "coffee"] },
   ]) {
     answers.push(rig.send(`asker/${answers.length}`, { ask }));
     await expect(cards).toHaveCount(answers.length);
   }
+  await expect(cards.first()).toContainText("-the very last line");
   await expectAccessible(page);
 
   await page.keyboard.type("adja");
@@ -41,6 +54,24 @@ test("approvals and questions are answered from the keyboard, and a stray key de
     "denied: not today",
     "allowed: coffee",
   ]);
+});
+
+test("a double click allows one approval, not the next one too", async ({ page, rig }) => {
+  await rig.scripted("twins", { manifest: { lifecycle: { key: "task" } } });
+  await page.goto("/needs-you");
+  const cards = page.getByRole("article");
+  await rig.post("twins/a", { ask: { title: "First?" } });
+  await expect(cards).toHaveCount(1);
+  const second = rig.send("twins/b", { ask: { title: "Second?" } });
+  await expect(cards).toHaveCount(2);
+
+  await button(cards.first(), "Allow").click();
+  await expect(cards).toHaveCount(1);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await page.getByLabel("Reason").fill("one\ntwo");
+  await button(page, "Deny").click();
+  expect((await second).output).toBe("denied: one\ntwo");
 });
 
 test("on a phone, approving takes a thumb and no sideways scrolling", async ({ page, rig }) => {

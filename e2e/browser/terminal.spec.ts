@@ -27,14 +27,19 @@ test("typing reaches a real terminal, whose last screen is kept once it is cold"
   await expect(page.getByRole("region", { name: "Screen" })).toContainText("makes 42");
 });
 
-test("a shell opens in the workspace, and leaving the page detaches", async ({ page, rig }) => {
+test("a shell opens in the workspace, and ends on exit or when the page is left", async ({ page, rig }) => {
   await rig.scripted("shelled");
   await page.goto("/instance?address=shelled&tab=terminal");
   await button(page, "Open a shell").click();
   await expect(page.getByRole("list", { name: "Blockers" })).toContainText("attachment");
   await page.keyboard.type("ls *.toml\n");
   await expect(page.locator(".xterm-rows")).toContainText("agent.toml");
+  await page.keyboard.type("exit\n");
+  await expect(page.getByText("The terminal has closed.")).toBeVisible();
+  await expect(page.getByRole("list", { name: "Blockers" }).getByText("admin")).toBeHidden();
 
+  await button(page, "Open a shell").click();
+  await expect(page.getByRole("list", { name: "Blockers" })).toContainText("admin");
   await page.getByRole("link", { name: "Fleet" }).click();
   await rig.until("shelled", ({ blockers }) => blockers.every(({ detail }) => !detail.includes("admin")));
 });

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Tables } from "../../e2e/rig/agent-files.ts";
 import type { Rig } from "../../e2e/rig/rig.ts";
 
-const QUESTION = { title: "Run the migration on staging: npm run db:migrate" };
+const QUESTION = { title: "Migrate the staging database?", detail: "npm run db:migrate -- --env staging" };
 const REPLY =
   "The retry loop in `charge.ts` sent a new idempotency key on each attempt.\n\n- It now keeps the first key\n- Added a test for a timeout after the charge";
 

@@ -10,7 +10,7 @@ import { show, tour } from "./tour.ts";
 
 const PICTURE = fileURLToPath(new URL("../../docs/images/fleet.png", import.meta.url));
 
-const rig = await Rig.create();
+const rig = await Rig.create({ database: "fresh" });
 const browser = await chromium.launch(CHROMIUM);
 try {
   await runFleet(rig);

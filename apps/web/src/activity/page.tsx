@@ -13,6 +13,16 @@ import { Page } from "../ui/page.tsx";
 import { EventTable } from "./event-table.tsx";
 
 const PAGE = 100;
+// Drivers add types of their own, so the filter offers these and whichever are on the page.
+const COMMON_TYPES = [
+  "transition",
+  "ready",
+  "receipt",
+  "message.sent",
+  "message.failed",
+  "approval.asked",
+  "host.unreachable",
+];
 
 export function ActivityPage(): ReactNode {
   const filters = {
@@ -29,7 +39,7 @@ export function ActivityPage(): ReactNode {
   );
   const agents = useQuery(trpc.agents.list.queryOptions()).data ?? [];
   const hosts = useQuery(trpc.hosts.list.queryOptions()).data ?? [];
-  const types = [...new Set(["transition", ...(events.data ?? []).map(({ type }) => type)])].sort();
+  const types = [...new Set([...COMMON_TYPES, ...(events.data ?? []).map(({ type }) => type)])].sort();
   const turnTo = (id: number | undefined): void => {
     setParameters({ before: id ? String(id) : null });
     scrollTo(0, 0);

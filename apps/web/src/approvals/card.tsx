@@ -1,11 +1,11 @@
 import { safeText } from "@torpor/core/safe-text";
 import type { Approval } from "@torpor/core/views";
-import { type FormEvent, type KeyboardEvent, type ReactNode, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { useRole } from "../live/session.ts";
 import { AddressLink } from "../ui/address-link.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Input } from "../ui/fields.tsx";
+import { ReplyBox } from "../ui/reply-box.tsx";
 import { isShortcut } from "../ui/shortcuts.ts";
 import { Time } from "../ui/time.tsx";
 import { type Decision, decide } from "./decide.ts";
@@ -15,7 +15,7 @@ import { Detail } from "./detail.tsx";
 export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   const { id, address, kind, title, detail, options, coldSafe, createdAt } = approval;
   const operator = useRole("operator");
-  const words = useRef<HTMLInputElement>(null);
+  const words = useRef<HTMLTextAreaElement>(null);
   const question = kind === "question";
   const settle = (decision: Decision, text = words.current?.value): Promise<boolean> => decide(id, decision, text);
 
@@ -30,9 +30,9 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
     else return;
     event.preventDefault();
   };
-  const submit = (event: FormEvent): void => {
-    event.preventDefault();
-    if (words.current?.value.trim()) void settle(question ? "answer" : "deny");
+  const reply = (): Promise<boolean> | undefined => {
+    if (words.current?.value.trim()) return settle(question ? "answer" : "deny");
+    words.current?.focus();
   };
 
   return (
@@ -76,25 +76,21 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
         </div>
       )}
       {operator && (
-        <form onSubmit={submit} className="grid grid-cols-2 gap-2 sm:flex">
-          <Input
+        <div className="grid grid-cols-2 items-end gap-2 sm:flex">
+          <ReplyBox
+            onSend={reply}
             ref={words}
             aria-label={question ? "Your reply" : "Reason"}
-            placeholder={question ? "Your reply" : "Reason, if you deny it (optional)"}
+            placeholder={question ? "Your reply (Shift+Enter starts a line)" : "Reason, if you deny it (optional)"}
             className="col-span-2"
           />
           <Button onClick={() => settle("deny")} className="h-11 sm:w-20">
             Deny
           </Button>
-          <Button
-            look="primary"
-            type={question ? "submit" : "button"}
-            onClick={question ? () => words.current?.focus() : () => settle("allow")}
-            className="h-11 sm:w-20"
-          >
+          <Button look="primary" onClick={question ? reply : () => settle("allow")} className="h-11 sm:w-20">
             {question ? "Answer" : "Allow"}
           </Button>
-        </form>
+        </div>
       )}
     </article>
   );

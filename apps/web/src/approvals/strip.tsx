@@ -7,7 +7,6 @@ import { useRole } from "../live/session.ts";
 import { AddressLink } from "../ui/address-link.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Scroller } from "../ui/scroller.tsx";
 import { Time } from "../ui/time.tsx";
 import { formatCount } from "../words/quantities.ts";
 import { decide } from "./decide.ts";
@@ -36,25 +35,27 @@ export function ApprovalStrip(): ReactNode {
 
 function Line({ approval: { id, address, kind, title, detail, createdAt } }: { approval: Approval }): ReactNode {
   const operator = useRole("operator");
+  // Nothing is allowed from here unless all of it is in sight.
+  const whole = kind === "permission" && (!detail || (detail.length <= 300 && detail.split("\n").length <= 3));
   return (
     <article className="flex flex-wrap items-center gap-x-3 gap-y-2 px-4 py-2">
       <Badge tone="warning">{kind === "question" ? "question" : "approval"}</Badge>
       <AddressLink address={address} />
       <div className="flex min-w-0 flex-1 basis-64 flex-wrap items-center gap-x-3 gap-y-1">
         <span className="min-w-0 [overflow-wrap:anywhere]">{safeText(title)}</span>
-        {detail && kind === "permission" && (
-          <Scroller label={`What ${address} asks for`} className="max-h-24 rounded bg-subtle px-2 py-1">
-            <pre className="whitespace-pre-wrap text-xs [overflow-wrap:anywhere]">{safeText(detail)}</pre>
-          </Scroller>
+        {detail && whole && (
+          <pre className="min-w-0 whitespace-pre-wrap rounded bg-subtle px-2 py-1 text-xs [overflow-wrap:anywhere]">
+            {safeText(detail)}
+          </pre>
         )}
       </div>
       <span className="text-muted text-xs max-sm:hidden">
         <Time at={createdAt} />
       </span>
       {operator &&
-        (kind === "question" ? (
+        (!whole ? (
           <Link href="/needs-you" className="link py-1">
-            Answer
+            {kind === "question" ? "Answer" : "Review"}
           </Link>
         ) : (
           <div className="flex gap-2 max-sm:w-full max-sm:*:h-11 max-sm:*:flex-1 max-sm:*:text-sm">

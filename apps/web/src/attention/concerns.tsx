@@ -4,6 +4,7 @@ import { cancelMessage, retryMessage } from "../controls/messages.ts";
 import { offerReap } from "../controls/reap.tsx";
 import { suspend } from "../controls/suspend.tsx";
 import { wake } from "../controls/wake.ts";
+import { useInstance } from "../live/fleet.ts";
 import { useRole } from "../live/session.ts";
 import { AddressLink } from "../ui/address-link.tsx";
 import { Button } from "../ui/button.tsx";
@@ -70,6 +71,7 @@ function Group({ title, concerns }: { title: string; concerns: Concern[] }): Rea
 }
 
 function Remedies({ kind, address, messageId }: Concern): ReactNode {
+  const cold = useInstance(address ?? "")?.state === "cold";
   if (messageId) {
     return (
       <>
@@ -79,7 +81,7 @@ function Remedies({ kind, address, messageId }: Concern): ReactNode {
     );
   }
   if (!address) return null;
-  if (kind === "failure") return <Button onClick={() => wake([address])}>Wake</Button>;
-  if (kind === "held") return <Button onClick={() => suspend([address])}>Suspend</Button>;
-  return <Button onClick={() => offerReap(address)}>Reap…</Button>;
+  if (kind === "leaking") return <Button onClick={() => offerReap(address)}>Reap…</Button>;
+  // A start failed if it is cold, and a teardown if it isn't.
+  return <Button onClick={() => (cold ? wake : suspend)([address])}>{cold ? "Wake" : "Suspend"}</Button>;
 }

@@ -44,7 +44,6 @@ export function LineChart({ label, x, counting, lines, unit, height = 140 }: Lin
     return () => cancelAnimationFrame(frame);
   }, [x, lines, resolvedTheme]);
 
-  const index = hovered ?? x.length - 1;
   const at = hovered === null ? undefined : x[hovered];
   return (
     <figure aria-label={label}>
@@ -52,7 +51,7 @@ export function LineChart({ label, x, counting, lines, unit, height = 140 }: Lin
       <figcaption className="mt-1 flex min-h-5 flex-wrap items-center gap-x-4 text-muted text-xs tabular-nums">
         {lines.map(({ label: name, values, colour, dashed }) => {
           if (values.every((value) => value === null)) return null;
-          const value = values[index];
+          const value = hovered === null ? null : values[hovered];
           return (
             <span key={name} className="flex items-center gap-1.5">
               <span

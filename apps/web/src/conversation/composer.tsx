@@ -1,11 +1,11 @@
 import { seconds } from "@torpor/core/time";
 import type { Instance } from "@torpor/core/views";
-import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
-import { twMerge } from "tailwind-merge";
+import { type ReactNode, useRef, useState } from "react";
 import { act } from "../live/act.ts";
 import { api, lostAt } from "../live/connection.ts";
 import { Button } from "../ui/button.tsx";
-import { Checkbox, CONTROL } from "../ui/fields.tsx";
+import { Checkbox } from "../ui/fields.tsx";
+import { ReplyBox } from "../ui/reply-box.tsx";
 import { useShortcuts } from "../ui/shortcuts.ts";
 
 const EXPECT_EVERY_MS = seconds(3);
@@ -47,37 +47,24 @@ export function Composer({ instance, inTurn }: { instance: Instance; inTurn: boo
       type(now.startsWith(draft.text) ? now.slice(draft.text.length) : now);
     });
 
-  const press = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
-    if (event.key === "Escape") event.currentTarget.blur();
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    sendButton.current?.click();
-  };
-
   return (
     <div className="space-y-2 border-t p-3">
-      <textarea
+      <ReplyBox
         ref={box}
         aria-label="Message"
         value={text}
         onChange={(event) => type(event.target.value)}
-        onKeyDown={press}
+        onSend={() => sendButton.current?.click()}
         placeholder={json ? '{"text": "hello"}' : wakeable ? "Write a message. Typing wakes it." : "Write a message"}
-        className={twMerge(
-          CONTROL,
-          "field-sizing-content block h-auto max-h-48 min-h-16 resize-none py-2 sm:h-auto",
-          json && "font-mono",
-        )}
+        className={`min-h-16 ${json ? "font-mono" : ""}`}
       />
       <div className="flex items-center gap-2">
-        <div className="text-muted text-xs">
+        <div className="mr-auto text-muted text-xs">
           <Checkbox checked={json} onChange={(event) => setJson(event.target.checked)}>
             JSON payload
           </Checkbox>
         </div>
-        <span className="ml-auto text-muted text-xs *:max-sm:hidden">
-          <span>Enter sends, Shift+Enter starts a line</span>
-        </span>
+        <span className="text-muted text-xs max-sm:hidden">Enter sends, Shift+Enter starts a line</span>
         {inTurn && (
           <Button
             onClick={() => act("Could not interrupt the turn", () => api.instances.interrupt.mutate({ address }))}

@@ -9,18 +9,22 @@ export type Line = { instance: Instance } | { group: string; members: Instance[]
 const STATE_ORDER = { active: 0, starting: 1, quiescing: 2, cold: 3 };
 
 /** Pads each number, so that task-9 comes before task-10. Comparing these is many times quicker than a collator. */
-const naturalKeys = new WeakMap<Instance, string>();
 const natural = (text: string): string => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0"));
 
-function addressKey(instance: Instance): string {
-  const key = naturalKeys.get(instance) ?? natural(instance.address);
-  naturalKeys.set(instance, key);
-  return key;
+/** An instance is replaced when it changes, so what is worked out from one holds for as long as it lives. */
+function remembered(read: (instance: Instance) => string): (instance: Instance) => string {
+  const known = new WeakMap<Instance, string>();
+  return (instance) => {
+    if (!known.has(instance)) known.set(instance, read(instance));
+    return known.get(instance) as string;
+  };
 }
+
+const addressKey = remembered(({ address }) => natural(address));
 
 const SORTS = {
   address: addressKey,
-  host: ({ host }) => natural(host ?? "~"),
+  host: remembered(({ host }) => natural(host ?? "~")),
   state: ({ state }) => STATE_ORDER[state],
   processes: ({ processes }) => processes,
   threads: ({ threads }) => threads,
@@ -50,10 +54,10 @@ export function sortInstances(instances: readonly Instance[], sort: string): Ins
     .map(({ instance }) => instance);
 }
 
-function searchText({ address, host, state, driver, residency, error, blockers }: Instance): string {
+const searchText = remembered(({ address, host, state, driver, residency, error, blockers }) => {
   const why = blockers.map(({ kind, detail }) => `${kind} ${detail}`).join(" ");
   return `${address} ${host ?? ""} ${state} ${driver} ${residency} ${error ?? ""} ${why}`.toLowerCase();
-}
+});
 
 export function filterInstances(instances: readonly Instance[], { q, state, hold, host, agent }: View): Instance[] {
   const words = q.toLowerCase().split(/\s+/).filter(Boolean);

@@ -64,7 +64,7 @@ export const Row: FC<RowProps> = memo(({ instance, index, measure, selected, sel
       <td className={COLUMNS.threads.cell}>{threads > 0 ? formatCount(threads) : NOTHING}</td>
       <td data-area="pss" className={COLUMNS.pss.cell}>
         <div className="flex items-center justify-end gap-1 max-lg:[&>svg]:hidden">
-          {points && <Sparkline points={points} />}
+          {points && <Sparkline points={[...points, pssBytes]} />}
           <span className="w-16 shrink-0">{pssBytes > 0 ? formatBytes(pssBytes) : NOTHING}</span>
         </div>
       </td>

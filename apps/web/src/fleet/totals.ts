@@ -62,7 +62,7 @@ export function addUp(instances: readonly Instance[]): Totals {
     sums.runtimeBytes += instance.pssBytes;
     sums.sideBytes += side;
     sums.releasedBytes += instance.releasedBytes;
-    sums.processes += instance.processes + instance.sideProcesses.length;
+    sums.processes += instance.processes;
     sums.threads += instance.threads;
     if (instance.stale) sums.stale += 1;
   }

@@ -1,6 +1,8 @@
+import { useQuery } from "@tanstack/react-query";
 import { safeLine } from "@torpor/core/safe-text";
 import type { Instance } from "@torpor/core/views";
 import type { ReactNode } from "react";
+import { pendingApprovals } from "../attention/needs.ts";
 import { BlockerBadge } from "../controls/blockers.tsx";
 import { OnDemandDialog } from "../controls/on-demand.tsx";
 import { useClock } from "../live/clock.ts";
@@ -22,9 +24,19 @@ export function Why({ instance }: { instance: Instance }): ReactNode {
       )}
       {instance.desired === "paused" && <Badge>paused</Badge>}
       {instance.closedAt && <Badge>closed</Badge>}
+      {instance.state === "cold" && <Asking address={instance.address} />}
       <Reason instance={instance} />
     </div>
   );
+}
+
+/** A question that can wait while cold is no blocker, but it is what the instance waits for. */
+function Asking({ address }: { address: string }): ReactNode {
+  const { data: kind } = useQuery({
+    ...pendingApprovals,
+    select: (all) => all.find((one) => one.address === address)?.kind,
+  });
+  return kind && <Badge tone="warning">{kind === "question" ? "question" : "approval"}</Badge>;
 }
 
 function Words({ text, className = "" }: { text: string; className?: string }): ReactNode {

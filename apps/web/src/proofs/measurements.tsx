@@ -1,4 +1,4 @@
-import type { Spread } from "@torpor/core/percentile";
+import { type Spread, spreadOf } from "@torpor/core/percentile";
 import type { Cycle, Proof, SizeSummary } from "@torpor/core/proof/report";
 import type { ReactNode } from "react";
 import { LineChart } from "../charts/line-chart.tsx";
@@ -8,24 +8,34 @@ import { Figure, Figures } from "../ui/figures.tsx";
 import { NOTHING, Table } from "../ui/table.tsx";
 import { counted, formatBytes, formatLatency } from "../words/quantities.ts";
 
-export function Medians({ proof: { sizes, cycles } }: { proof: Proof }): ReactNode {
-  const [summary] = sizes;
-  const [first] = cycles;
-  if (!summary || !first) return null;
-  const basis =
-    summary.cycles > 1 ? `Median of ${summary.cycles}, with a ${summary.size} conversation` : "Measured once";
+const FIGURES = {
+  freed: ({ freed }: Cycle) => freed.pssBytes,
+  ready: ({ readyMs }: Cycle) => readyMs,
+  cold: ({ coldMs }: Cycle) => coldMs,
+  warm: ({ warmMs }: Cycle) => warmMs,
+};
+
+export function median({ cycles }: Proof, figure: keyof typeof FIGURES): ReactNode {
+  const spread = spreadOf(cycles.map(FIGURES[figure]));
+  return spread ? (figure === "freed" ? formatBytes : formatLatency)(spread.p50) : NOTHING;
+}
+
+export function Medians({ proof }: { proof: Proof }): ReactNode {
+  const [first, second] = proof.cycles;
+  if (!first) return null;
+  const basis = second ? `The median of ${proof.cycles.length} cycles` : "Measured once";
   return (
     <Figures>
-      <Figure label="Memory released" value={formatBytes(summary.freedBytes.p50)}>
+      <Figure label="Memory released" value={median(proof, "freed")}>
         {counted(first.freed.processes, "process", "processes")}, {counted(first.freed.threads, "thread")}
       </Figure>
-      <Figure label="Ready after a wake" value={formatLatency(summary.readyMs.p50)}>
+      <Figure label="Ready after a wake" value={median(proof, "ready")}>
         {basis}
       </Figure>
-      <Figure label="Answer when cold" value={formatLatency(summary.coldMs.p50)}>
+      <Figure label="Answer when cold" value={median(proof, "cold")}>
         The wake included
       </Figure>
-      <Figure label="Answer when warm" value={formatLatency(summary.warmMs.p50)}>
+      <Figure label="Answer when warm" value={median(proof, "warm")}>
         To the same message
       </Figure>
     </Figures>

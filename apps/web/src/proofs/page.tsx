@@ -1,6 +1,5 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
-import type { Proof } from "@torpor/core/proof/report";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { trpc } from "../live/connection.ts";
@@ -10,10 +9,10 @@ import { Card } from "../ui/card.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Page } from "../ui/page.tsx";
-import { NOTHING, Table } from "../ui/table.tsx";
+import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
-import { formatBytes, formatLatency } from "../words/quantities.ts";
 import { ProofBadge, proofHref } from "./badge.tsx";
+import { median } from "./measurements.tsx";
 import { ProveForm } from "./prove.tsx";
 import { Report } from "./report.tsx";
 
@@ -21,9 +20,6 @@ export function ProofsPage(): ReactNode {
   const id = useParameter("id");
   return id ? <Report id={id} /> : <Proofs />;
 }
-
-const median = ({ sizes }: Proof, figure: "freedBytes" | "readyMs", format: (value: number) => string): ReactNode =>
-  sizes[0] ? format(sizes[0][figure].p50) : NOTHING;
 
 function Proofs(): ReactNode {
   const operator = useRole("operator");
@@ -64,13 +60,13 @@ function Proofs(): ReactNode {
                     header: "Released",
                     numeric: true,
                     wide: true,
-                    cell: (proof) => median(proof, "freedBytes", formatBytes),
+                    cell: (proof) => median(proof, "freed"),
                   },
                   {
                     header: "Ready in",
                     numeric: true,
                     wide: true,
-                    cell: (proof) => median(proof, "readyMs", formatLatency),
+                    cell: (proof) => median(proof, "ready"),
                   },
                   {
                     header: "Started",

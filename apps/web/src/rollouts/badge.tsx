@@ -21,6 +21,14 @@ export const describeSelector = (selector: Rollout["selector"]): string =>
     200,
   ) || "every agent";
 
+export function StageName({ index, label }: { index: number; label: string }): ReactNode {
+  return (
+    <span className="font-medium">
+      Stage {index + 1} {label.endsWith("%") && <span className="font-normal text-muted">({label})</span>}
+    </span>
+  );
+}
+
 export function RolloutBadge({ rollout: { status, inForce } }: { rollout: Rollout }): ReactNode {
   if (status === "completed" && !inForce) return <Badge>dropped</Badge>;
   return <Badge tone={TONES[status]}>{status.replace("_", " ")}</Badge>;

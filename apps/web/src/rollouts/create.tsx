@@ -37,7 +37,7 @@ export function NewRollout(): ReactNode {
   const [starting, setStarting] = useState(false);
   const [draft, setDraft] = useState<Draft>({
     select: agent && `agent=${agent}`,
-    set: "lifecycle.residency=on-demand\nlifecycle.idle_timeout_seconds=1800",
+    set: "lifecycle.residency=on-demand",
     stages: "1, 25%, 100%",
   });
   const bind = (field: keyof Draft): { value: string; onChange: (event: ChangeEvent<{ value: string }>) => void } => ({
@@ -79,7 +79,7 @@ export function NewRollout(): ReactNode {
         <Card>
           <form onSubmit={start} className="space-y-4">
             <SelectorField {...bind("select")} />
-            <Field label="Settings" hint="One a line. They are laid over each manifest.">
+            <Field label="Settings" hint="One a line, such as lifecycle.idle_timeout_seconds=600.">
               {(control) => (
                 <textarea
                   {...control}

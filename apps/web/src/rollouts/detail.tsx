@@ -13,7 +13,7 @@ import { Time } from "../ui/time.tsx";
 import { Verdicts } from "../ui/verdicts.tsx";
 import { counted } from "../words/quantities.ts";
 import { Addresses } from "./addresses.tsx";
-import { describeSelector, RolloutBadge } from "./badge.tsx";
+import { describeSelector, RolloutBadge, StageName } from "./badge.tsx";
 import { Comparison } from "./comparison.tsx";
 import { Steering } from "./steering.tsx";
 
@@ -82,9 +82,7 @@ function StageTrack({ stages, stage, status }: Rollout): ReactNode {
         return (
           <li key={label} aria-current={index + 1 === stage ? "step" : undefined} className="flex-1 basis-20 leading-5">
             <div className={`mb-2 h-1.5 rounded-full ${reached ? FILLS[reached] : "bg-line"}`} />
-            <p className="font-medium">
-              Stage {index + 1} <span className="font-normal text-muted">({label})</span>
-            </p>
+            <StageName index={index} label={label} />
             <p className="text-muted text-xs">
               {counted(size, "instance")}
               {reached && `, ${reached.replace("_", " ")}`}

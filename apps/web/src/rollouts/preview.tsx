@@ -11,6 +11,7 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted, formatBytes, formatCount } from "../words/quantities.ts";
 import { Addresses } from "./addresses.tsx";
+import { StageName } from "./badge.tsx";
 
 export function Preview({ query }: { query: UseQueryResult<RolloutPreview> }): ReactNode {
   const { data } = query;
@@ -40,9 +41,7 @@ function Stages({ stages, skipped }: RolloutPreview): ReactNode {
       {stages.map(({ label, size, addresses, pssBytes, overdue }, index) => (
         <div key={label} className="space-y-2 px-4 py-3">
           <p className="flex flex-wrap justify-between gap-x-4 leading-5">
-            <span className="font-medium">
-              Stage {index + 1} <span className="font-normal text-muted">({label})</span>
-            </span>
+            <StageName index={index} label={label} />
             <span className="text-muted">
               Adds {formatCount(addresses.length)}, making {formatCount(size)} · {formatBytes(pssBytes)} ·{" "}
               <span className={overdue > 0 ? "text-warning" : ""}>{formatCount(overdue)} overdue at once</span>

@@ -61,7 +61,7 @@ export function TerminalTab({ instance }: { instance: Instance }): ReactNode {
         <Screen key={state} instance={instance} />
       ) : (
         <Empty
-          title={hasScreen ? "It has not run yet" : `A ${driver} agent has no screen`}
+          title={hasScreen ? "It has not run yet" : `The ${driver} driver has no screen`}
           command={`torpor attach ${address}${hasScreen ? "" : " --shell"}`}
         >
           A shell opens in its workspace, on its host.

@@ -38,6 +38,8 @@ export function SearchFilter({ label }: { label: string }): ReactNode {
   );
 }
 
+const MOST_CHOICES = 300;
+
 interface ChoiceFilterProps {
   parameter: string;
   label: string;
@@ -49,7 +51,9 @@ interface ChoiceFilterProps {
 /** A drop-down whose value is a query parameter. */
 export function ChoiceFilter({ parameter, label, none, choices }: ChoiceFilterProps): ReactNode {
   const value = useParameter(parameter);
-  const options = new Map(choices.map((choice) => (typeof choice === "string" ? [choice, choice] : choice)));
+  const options = new Map(
+    choices.slice(0, MOST_CHOICES).map((choice) => (typeof choice === "string" ? [choice, choice] : choice)),
+  );
   // A link may filter on something that has since gone. Show that, or the empty list has no explanation.
   if (value && !options.has(value)) options.set(value, value);
   return (
@@ -65,6 +69,7 @@ export function ChoiceFilter({ parameter, label, none, choices }: ChoiceFilterPr
           {text}
         </option>
       ))}
+      {choices.length > MOST_CHOICES && <option disabled>Search for the rest</option>}
     </Select>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useFirstFew } from "./first-few.tsx";
 
 export interface Column<Row> {
   header: string;
@@ -19,6 +20,7 @@ interface TableProps<Row> {
 }
 
 export function Table<Row>({ label, rows, rowKey, columns }: TableProps<Row>): ReactNode {
+  const [firstRows, more] = useFirstFew(rows, 200);
   const shown = columns
     .filter((column) => column !== false)
     .map((column) => ({
@@ -28,28 +30,31 @@ export function Table<Row>({ label, rows, rowKey, columns }: TableProps<Row>): R
         .join(" "),
     }));
   return (
-    <table aria-label={label} className="data-table">
-      <thead>
-        <tr>
-          {shown.map(({ header, actions, className }) => (
-            <th key={header} scope="col" className={className}>
-              {actions ? <span className="sr-only">{header}</span> : header}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={rowKey(row)}>
-            {shown.map(({ header, cell, className }) => (
-              <td key={header} className={`h-10 py-1.5 ${className}`}>
-                {cell(row)}
-              </td>
+    <>
+      <table aria-label={label} className="data-table">
+        <thead>
+          <tr>
+            {shown.map(({ header, actions, className }) => (
+              <th key={header} scope="col" className={className}>
+                {actions ? <span className="sr-only">{header}</span> : header}
+              </th>
             ))}
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {firstRows.map((row) => (
+            <tr key={rowKey(row)}>
+              {shown.map(({ header, cell, className }) => (
+                <td key={header} className={`h-10 py-1.5 ${className}`}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {more}
+    </>
   );
 }
 
