@@ -7,10 +7,15 @@ export function storable(text: string): string {
 
 /** JSON text that `jsonb` accepts, whatever the strings in `value` hold. */
 export function storableJson(value: unknown): string {
-  // JSON.stringify escapes exactly these characters. Matching `\\` too keeps an escaped backslash from starting one.
-  return JSON.stringify(value).replace(/\\(?:\\|u0000|ud[89a-f][0-9a-f]{2})/g, (found) =>
-    found === "\\\\" ? found : "\uFFFD",
-  );
+  const json = JSON.stringify(value);
+  // JSON.stringify escapes exactly these characters. Replacing escapes in its text would abort V8 at 64 million of them.
+  return /\\u(?:0000|d[89a-f])/.test(json) ? JSON.stringify(value, storableMember) : json;
+}
+
+function storableMember(_name: string, value: unknown): unknown {
+  if (typeof value === "string") return storable(value);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, member]) => [storable(name), member]));
 }
 
 /** Text for people to read, which SQL can search. */
