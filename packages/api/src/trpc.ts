@@ -11,6 +11,8 @@ export interface Context {
   caller: Caller;
   /** The serving process, for the `system` procedures. */
   server: { url: string; stop(): void };
+  /** On a WebSocket, all that has arrived so far, unfinished frames included. */
+  bytesRead?: () => number;
 }
 
 const t = initTRPC.context<Context>().create({

@@ -83,9 +83,9 @@ function dial(endpoint: Endpoint, signal?: AbortSignal): Promise<WebSocket> {
   });
 }
 
-/** The server pings every heartbeat. */
+/** The server pings every heartbeat. A ping may be stuck behind a large frame, so pongs go up unasked too. */
 function watchForSilence(ws: WebSocket, wire: { bytesRead: number }): void {
   const isDead = silenceDetector();
-  const timer = setInterval(() => isDead(wire.bytesRead) && ws.terminate(), HEARTBEAT_MS).unref();
+  const timer = setInterval(() => (isDead(wire.bytesRead) ? ws.terminate() : ws.pong()), HEARTBEAT_MS).unref();
   ws.on("close", () => clearInterval(timer));
 }

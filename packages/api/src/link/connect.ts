@@ -22,10 +22,10 @@ export async function* connectHost(
   plane: Plane,
   caller: HostCaller,
   hello: Hello,
-  signal?: AbortSignal,
+  { signal, bytesRead = () => 0 }: { signal?: AbortSignal; bytesRead?: () => number },
 ): AsyncGenerator<Down> {
   const greeting = await greet(plane, caller, hello);
-  const connection = new Connection(plane, caller.host, greeting.connection);
+  const connection = new Connection(plane, caller.host, greeting.connection, bytesRead);
   const { connections, partings } = heldLinks(plane.bus);
   connections.get(caller.host)?.end(replaced(caller.host));
   connections.set(caller.host, connection);

@@ -7,6 +7,7 @@ import { explainError } from "../explain-error.ts";
 import type { Plane } from "../plane.ts";
 import { type Committed, Feed } from "./feed.ts";
 import type { Greeting } from "./greet.ts";
+import { Presence } from "./presence.ts";
 import { agentsChanged, inputTo, linkTo, replyFrom, type ToLink } from "./topics.ts";
 
 const SILENCE_MS = 3 * HEARTBEAT_MS;
@@ -21,6 +22,7 @@ export class Connection {
   readonly host: string;
   readonly id: string;
   readonly feed: Feed;
+  readonly presence: Presence;
   /** Resolves with why it ended, or `null` if the host hung up. */
   readonly ended: Promise<Error | null>;
   readonly #plane: Plane;
@@ -28,18 +30,18 @@ export class Connection {
   readonly #streams = new Map<string, { aliveAt: number; stop(): void }>();
   readonly #stops: (() => void)[];
   #queue: Down[] = [];
-  #heardAt = performance.now();
   #beats = 0;
   /** The snapshot is the first read. */
   #reading = true;
   #end: { error: Error | null } | null = null;
   #announceEnd: (error: Error | null) => void = () => {};
 
-  constructor(plane: Plane, host: string, id: string) {
+  constructor(plane: Plane, host: string, id: string, bytesRead: () => number) {
     this.#plane = plane;
     this.host = host;
     this.id = id;
     this.feed = new Feed(plane, { host, id });
+    this.presence = new Presence(plane, this, bytesRead);
     this.ended = new Promise((resolve) => {
       this.#announceEnd = resolve;
     });
@@ -75,10 +77,6 @@ export class Connection {
     const frame = this.feed.direct(committed);
     if (frame) this.#send(frame);
     else this.#doubt([committed.address]);
-  }
-
-  heard(): void {
-    this.#heardAt = performance.now();
   }
 
   end(error: Error | null): void {
@@ -125,8 +123,9 @@ export class Connection {
 
   #beat(): void {
     const now = performance.now();
-    if (now - this.#heardAt > SILENCE_MS)
-      this.end(refused(`${this.host} has said nothing for ${SILENCE_MS / 1000} s.`));
+    this.presence
+      .beat()
+      .catch((err) => this.#plane.log.debug({ err, host: this.host }, "could not record a heartbeat"));
     this.#send({ type: "heartbeat" });
     for (const [id, { aliveAt }] of this.#streams) {
       if (now - aliveAt <= SILENCE_MS) continue;

@@ -30,7 +30,7 @@ export function heldLinks(bus: Bus): HeldLinks {
 export function connectionOf({ bus }: Plane, { host }: HostCaller): Connection {
   const connection = heldLinks(bus).connections.get(host);
   if (!connection) throw notLinked(host);
-  connection.heard();
+  connection.presence.called();
   return connection;
 }
 

@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import { HEARTBEAT_MS } from "@torpor/core/link/frames";
 import { hosts } from "@torpor/db/schema/hosts";
 import { instances } from "@torpor/db/schema/instances";
 import { messages } from "@torpor/db/schema/messages";
 import { eq } from "drizzle-orm";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { watchHosts } from "../hosts/watch.ts";
 import { scriptedFleet } from "../testing/scripted-fleet.ts";
 import { COLD, PATIENTLY, ScriptedHost } from "../testing/scripted-host.ts";
 
-const { api, plane, ...fleet } = await scriptedFleet();
+const { api, plane, clock, ...fleet } = await scriptedFleet();
 const show = (address) => api().instances.get({ address });
 const send = (address, payload = {}) => api().messages.send({ address, payload });
 const inbox = async (address) => (await api().messages.list({ address })).map(({ status }) => status);
@@ -96,6 +98,24 @@ describe("a link", () => {
     expect(await api().events.list({ type: "host.unreachable" })).toMatchObject([{ host: "orphan", critical: true }]);
   });
 
+  test("lasts while a large frame trickles in, and ends after three silent heartbeats", async () => {
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => vi.useRealTimers());
+    const host = await fleet.host("trickle");
+    const listed = async () => (await api().hosts.list()).find(({ name }) => name === "trickle");
+    let bytes = 0;
+    host.bytesRead = () => bytes;
+    clock.advance(1000);
+    for (; bytes < 10; bytes++) vi.advanceTimersByTime(HEARTBEAT_MS);
+    vi.advanceTimersByTime(3 * HEARTBEAT_MS);
+    const seen = { reachable: true, lastSeenAt: new Date(clock.now).toISOString() };
+    while ((await listed()).lastSeenAt !== seen.lastSeenAt) await setImmediate();
+    expect(await listed()).toMatchObject(seen);
+
+    vi.advanceTimersByTime(HEARTBEAT_MS);
+    expect(await host.ended).toMatchObject({ message: expect.stringMatching(/said nothing/) });
+  });
+
   test("passes asks and streams, which fail when it ends", async () => {
     const host = await seat("talk");
     host.answer = (ask) => (ask.type === "logs" ? { text: "a line" } : undefined);
@@ -135,7 +155,6 @@ describe("facts", () => {
 
   test("that are nonsense, or hold what Postgres refuses, cost the batch nothing", async () => {
     const host = await seat("odd");
-    plane.log.level = "silent";
     const odd = "a\0\udc00";
     await host.report(
       "odd",
@@ -166,6 +185,7 @@ describe("facts", () => {
       suspendsAt: "9999-12-31T00:00:00.000Z",
     });
     expect(await api().approvals.list({ address: "odd" })).toMatchObject([{ title: odd }]);
+    expect(await api().events.list({ type: "host.malformed" })).toMatchObject([{ critical: true, data: { count: 3 } }]);
   });
 
   test("and samples from one host can't touch another's instance", async () => {

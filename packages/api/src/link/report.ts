@@ -5,7 +5,9 @@ import { storableJson } from "@torpor/db/columns";
 import { query } from "@torpor/db/query";
 import { z } from "zod";
 import type { HostCaller } from "../auth/caller.ts";
-import { transact } from "../events/transact.ts";
+import { brief } from "../events/brief.ts";
+import { type Act, transact } from "../events/transact.ts";
+import { explainError } from "../explain-error.ts";
 import { applyFacts, type Subject } from "../facts/apply.ts";
 import type { Plane } from "../plane.ts";
 import { connectionOf, notLinked } from "./held.ts";
@@ -33,10 +35,11 @@ export async function reportFacts(
   input: { entries: Entry[] },
 ): Promise<{ acked: number }> {
   const { host, id } = connectionOf(plane, caller);
-  const entries = input.entries.map(({ seq, facts }) => ({
+  const read = input.entries.map(({ seq, facts }) => ({
     seq,
-    facts: facts.flatMap((fact) => legible(plane, host, fact)),
+    parsed: facts.map((fact) => factSchema.safeParse(fact)),
   }));
+  const entries = read.map(({ seq, parsed }) => ({ seq, facts: parsed.flatMap(({ data }) => data ?? []) }));
   const addresses = new Set(entries.flatMap(({ facts }) => facts.map(({ address }) => address)));
 
   return transact(plane, caller, async (act) => {
@@ -45,12 +48,20 @@ export async function reportFacts(
     if (!locked) throw notLinked(host);
     const { facts, acked } = receive(locked.acked, entries);
     if (acked > locked.acked) await applyFacts(act, { host, acked }, locked.subjects ?? [], facts);
+    const taken = read.filter(({ seq }) => seq > locked.acked && seq <= acked);
+    noteMalformed(
+      act,
+      host,
+      taken.flatMap(({ parsed }) => parsed.flatMap(({ error }) => error ?? [])),
+    );
     return { acked };
   });
 }
 
-function legible({ log }: Plane, host: string, fact: unknown): Fact[] {
-  const { data, error } = factSchema.safeParse(fact);
-  if (error) log.error({ host, issues: error.issues.slice(0, 5) }, "dropped a malformed fact");
-  return data ? [data] : [];
+/** A fact that was dropped may have been the end of a message, which then looks unfinished. A person has to know. */
+function noteMalformed(act: Act, host: string, errors: z.ZodError[]): void {
+  if (errors.length === 0) return;
+  const why = explainError(errors[0]).message;
+  const summary = brief(`The host ${host} reported what could not be read, so it was dropped: ${why}`);
+  act.record({ type: "host.malformed", host, critical: true, summary, data: { count: errors.length } });
 }

@@ -1,18 +1,16 @@
-import { HEARTBEAT_MS, type Signal } from "@torpor/core/link/frames";
-import { hosts } from "@torpor/db/schema/hosts";
-import { and, eq } from "drizzle-orm";
+import type { Signal } from "@torpor/core/link/frames";
 import type { HostCaller } from "../auth/caller.ts";
-import { changed, progressOf } from "../bus/topics.ts";
+import { progressOf } from "../bus/topics.ts";
 import { storeFootprints } from "../hosts/footprints.ts";
 import type { Plane } from "../plane.ts";
 import type { Connection } from "./connection.ts";
-import { connectionOf, heldLinks, notLinked } from "./held.ts";
+import { connectionOf, heldLinks } from "./held.ts";
 import { replyFrom } from "./topics.ts";
 
 type SampleSignal = Extract<Signal, { type: "sample" }>;
 
 /** What was last stored for each link, so that a host at rest costs few commits. */
-const stored = new WeakMap<Connection, { seenAt: number; instances: string }>();
+const stored = new WeakMap<Connection, string>();
 
 /** Passes on what a host says outside its outbox. All but samples go out before anything is awaited, and so in order. */
 export async function hearSignals(plane: Plane, caller: HostCaller, signals: Signal[]): Promise<null> {
@@ -36,22 +34,9 @@ export async function hearSignals(plane: Plane, caller: HostCaller, signals: Sig
 }
 
 async function storeSample(plane: Plane, connection: Connection, { memory, instances }: SampleSignal): Promise<void> {
-  const { host, id } = connection;
-  const last = stored.get(connection) ?? { seenAt: -Infinity, instances: "" };
-  stored.set(connection, last);
-
-  if (performance.now() - last.seenAt > HEARTBEAT_MS / 2) {
-    last.seenAt = performance.now();
-    const seen = await plane.db
-      .update(hosts)
-      .set({ memory, lastSeenAt: new Date(plane.now()) })
-      .where(and(eq(hosts.name, host), eq(hosts.connection, id)))
-      .returning({ name: hosts.name });
-    if (seen.length === 0) return connection.end(notLinked(host));
-    plane.bus.publish(changed, { lists: ["hosts"] });
-  }
+  await connection.presence.sampled(memory);
   const figures = JSON.stringify(instances);
-  if (figures === last.instances) return;
-  await storeFootprints(plane, host, instances, { complete: true });
-  last.instances = figures;
+  if (figures === stored.get(connection)) return;
+  await storeFootprints(plane, connection.host, instances, { complete: true });
+  stored.set(connection, figures);
 }

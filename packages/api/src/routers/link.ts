@@ -9,7 +9,9 @@ import { hostProcedure } from "../trpc.ts";
 export const linkRouter = {
   connect: hostProcedure
     .input(parseHello)
-    .subscription(({ ctx, input, signal }) => connectHost(ctx.plane, ctx.caller, input, signal)),
+    .subscription(({ ctx, input, signal }) =>
+      connectHost(ctx.plane, ctx.caller, input, { signal, bytesRead: ctx.bytesRead }),
+    ),
   report: hostProcedure.input(reportInput).mutation(({ ctx, input }) => reportFacts(ctx.plane, ctx.caller, input)),
   signal: hostProcedure
     .input(z.array(signalSchema))

@@ -102,7 +102,14 @@ function serve(
   getWSConnectionHandler({
     wss,
     router: socketRouter,
-    createContext: () => ({ plane, server, caller: identity.caller, gone: gone.signal, drained }),
+    createContext: () => ({
+      plane,
+      server,
+      caller: identity.caller,
+      gone: gone.signal,
+      drained,
+      bytesRead: () => wire.bytesRead,
+    }),
     onError: ({ error, path }) => reportError(plane, error, path),
   })(ws, request);
 }

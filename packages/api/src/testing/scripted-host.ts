@@ -72,6 +72,8 @@ export class ScriptedHost {
   /** Answers asks. With `undefined` the host stays silent. */
   answer: (ask: Ask) => unknown = (ask) =>
     ask.type === "probe" ? { lacks: [], version: null } : { sample: null, tree: [] };
+  /** Stands in for a socket, which reads a pong every heartbeat. */
+  bytesRead: () => number = () => performance.now();
   #link = new AbortController();
   #reports: Promise<unknown> = Promise.resolve();
 
@@ -82,7 +84,12 @@ export class ScriptedHost {
 
   get api(): ReturnType<typeof appRouter.createCaller>["link"] {
     const caller: HostCaller = { kind: "host", host: this.name, actor: `host:${this.name}`, source: "host" };
-    const context = { plane: this.plane, caller, server: { url: "http://127.0.0.1", stop() {} } };
+    const context = {
+      plane: this.plane,
+      caller,
+      server: { url: "http://127.0.0.1", stop() {} },
+      bytesRead: () => this.bytesRead(),
+    };
     return appRouter.createCaller(context, { signal: this.#link.signal }).link;
   }
 
@@ -98,18 +105,15 @@ export class ScriptedHost {
     const about = { version: "test", containment: "cgroup", memoryKind: "pss", platform: "linux", labels: {} } as const;
     const hello = { linkVersion: LINK_VERSION, ...about, homeId, databaseId, acked, applied, memory, ...changes };
     const frames = await this.api.connect(hello);
-    const pulse = setInterval(() => heldLinks(this.plane.bus).connections.get(this.name)?.heard(), 1000).unref();
     return new Promise((resolve, reject) => {
       const listen = async (): Promise<null> => {
         for await (const frame of frames) resolve(this.#take(frame));
         return null;
       };
-      this.ended = listen()
-        .catch((error: Error) => {
-          reject(error);
-          return error;
-        })
-        .finally(() => clearInterval(pulse));
+      this.ended = listen().catch((error: Error) => {
+        reject(error);
+        return error;
+      });
     });
   }
 
