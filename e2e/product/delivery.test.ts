@@ -39,7 +39,7 @@ test("messages that come before, during and after teardowns are each read once, 
       gateway: { per_minute: 0, max_queued: 200 },
     },
   });
-  const pauses = fc.sample(fc.oneof(fc.constant(0), fc.integer({ min: 0, max: 60 })), { seed: 5, numRuns: 200 });
+  const pauses = fc.sample(fc.oneof(fc.constant(0), fc.integer({ min: 0, max: 40 })), { seed: 5, numRuns: 200 });
   const sent = [];
   for (const [n, pause] of pauses.entries()) {
     sent.push(await rig.post("restless", String(n)));
@@ -114,6 +114,11 @@ test("a delegator goes cold, and is woken by the result", async () => {
     payload: { text: expect.stringContaining("done") },
   });
   expect(await rig.show("boss")).toMatchObject({ generation: 2 });
+
+  // Results go back in order, so a second copy of the one that it waited for would come before the last.
+  await rig.send("boss", { shell: "torpor send worker awaited && torpor send worker --no-wait last" });
+  await until("the last result", async () => (await inbox("boss")).at(-1).payload.text?.endsWith("last"));
+  expect((await inbox("boss")).filter(({ source }) => source === "delegation")).toHaveLength(2);
 });
 
 test("a sender who retries with the same key across a crash gets one delivery, and a refused message never comes", async () => {

@@ -138,6 +138,7 @@ CREATE TABLE "messages" (
 	"payload" text NOT NULL,
 	"metered" boolean DEFAULT false NOT NULL,
 	"hops" integer DEFAULT 0 NOT NULL,
+	"origin" text,
 	"follower" text,
 	"followed" boolean DEFAULT false NOT NULL,
 	"status" text DEFAULT 'queued' NOT NULL,
@@ -301,6 +302,7 @@ CREATE INDEX "messages_inbox" ON "messages" USING btree ("address","position");-
 CREATE INDEX "messages_unsettled" ON "messages" USING btree ("address","seq") WHERE ended_at is null;--> statement-breakpoint
 CREATE INDEX "messages_metered" ON "messages" USING btree ("agent","actor","created_at") WHERE metered;--> statement-breakpoint
 CREATE INDEX "messages_unfollowed" ON "messages" USING btree ("follower","position") WHERE follower is not null and not followed and ended_at is not null;--> statement-breakpoint
+CREATE INDEX "messages_origin" ON "messages" USING btree ("origin") WHERE origin is not null;--> statement-breakpoint
 CREATE INDEX "messages_troubled" ON "messages" USING btree ("ended_at") WHERE status in ('failed', 'interrupted');--> statement-breakpoint
 CREATE INDEX "orders_settled" ON "orders" USING btree ("settled_at") WHERE settled_at is not null;--> statement-breakpoint
 CREATE INDEX "proofs_agent" ON "proofs" USING btree ("agent","started_at");--> statement-breakpoint

@@ -32,7 +32,10 @@ export function addMessageCommands(program: Command): void {
     .action(async (address: string, text: string | undefined, options: SendOptions) => {
       const payloadJson = await readPayloadJson(text, options.payload);
       const { id, session } = options;
-      await conclude(await connect(options).messages.send.mutate({ address, payloadJson, id, session }), options);
+      // The waiting is done below. The server only has to know of it, or an agent would get the result as a message too.
+      const waiting = options.wait ? { wait: true, timeoutMs: 0 } : {};
+      const sent = await connect(options).messages.send.mutate({ address, payloadJson, id, session, ...waiting });
+      await conclude(sent, options);
     });
 
   command(program, "messages <address>", "list an instance's messages, oldest first", ["messages coder/task-12"])
@@ -48,7 +51,7 @@ export function addMessageCommands(program: Command): void {
     },
   );
 
-  waitingCommand(program, "retry <id>", "send a failed, interrupted or cancelled message again", ["retry ID"])
+  waitingCommand(program, "retry <id>", "send a message again; one that was answered goes as a copy", ["retry ID"])
     .option("--no-wait", NO_WAIT)
     .action(async (id: string, options: WaitOptions & { wait: boolean }) => {
       await conclude(await connect(options).messages.retry.mutate({ id }), options);

@@ -1,5 +1,5 @@
 import { AddressError } from "@torpor/core/address/address";
-import { MAX_HOPS } from "@torpor/core/gateway/admit";
+import { MAX_DELEGATIONS, MAX_HOPS } from "@torpor/core/gateway/admit";
 import { KiB } from "@torpor/core/limits";
 import { query } from "@torpor/db/query";
 import type { MessageRow } from "@torpor/db/schema/messages";
@@ -16,14 +16,20 @@ import { type SendInput, sendMessage } from "./send.ts";
 const RESULT_LENGTH = 160 * KiB;
 
 /**
- * The depth of the work that an instance is doing. The host's word on that may still be on its way, so this is the
+ * The message that an instance is working on. The host's word on that may still be on its way, so this is the
  * deepest of its unfinished messages, or failing those its latest.
  */
-const HOPS = `
-  select coalesce(
-    (select max(hops) from messages where address = $1 and ended_at is null),
-    (select hops from messages where address = $1 order by position desc limit 1),
-    0) as hops`;
+const CAUSE = `
+  with cause as (
+    (select hops, coalesce(origin, id) as origin from messages
+      where address = $1 and ended_at is null order by hops desc, seq limit 1)
+    union all
+    (select hops, coalesce(origin, id) from messages where address = $1 order by position desc limit 1)
+    limit 1
+  )
+  select hops, origin, (
+    select count(*)::integer from messages where origin = cause.origin and source <> 'delegation'
+  ) as delegations from cause`;
 
 /** Checks that a run may message an agent. Unless it waits, the result will come back to it as a message. */
 export async function delegationBy(
@@ -31,18 +37,19 @@ export async function delegationBy(
   { agent, address }: RunCaller,
   delegate: string,
   { wait }: SendInput,
-): Promise<Pick<SendInput, "replyTo" | "follower" | "hops">> {
+): Promise<Pick<SendInput, "replyTo" | "follower" | "hops" | "origin">> {
   if (!(await currentAgent(plane, agent)).spec.delegates.includes(delegate)) {
     throw forbidden(`${agent} may not message ${delegate}. Add it to agent.delegates in the manifest of ${agent}.`);
   }
-  const [depth] = await query<{ hops: number }>(plane.db, HOPS, [address]);
-  const hops = (depth?.hops ?? 0) + 1;
-  if (hops > MAX_HOPS) {
-    throw forbidden(
-      `This work has been delegated ${MAX_HOPS} times in a row, which is the limit. Finish it here, or ask a person.`,
-    );
-  }
-  return { replyTo: address, follower: wait ? null : "delegation", hops };
+  const [cause] = await query<{ hops: number; origin: string; delegations: number }>(plane.db, CAUSE, [address]);
+  const { hops = 0, origin = null, delegations = 0 } = cause ?? {};
+  if (hops >= MAX_HOPS) throw overDelegated(`${MAX_HOPS} times in a row`);
+  if (delegations >= MAX_DELEGATIONS) throw overDelegated(`${MAX_DELEGATIONS} times in all`);
+  return { replyTo: address, follower: wait ? null : "delegation", hops: hops + 1, origin };
+}
+
+function overDelegated(times: string): Error {
+  return forbidden(`This work has been delegated ${times}, which is the limit. Finish it here, or ask a person.`);
 }
 
 /** Sends each delegator the results that it is owed, once. Returns 0, to be run again at once, if there may be more. */
@@ -57,7 +64,7 @@ export async function returnResults(plane: Plane): Promise<number | undefined> {
 
 async function sendResult(
   plane: Plane,
-  { id, seq, address, replyTo, status, output, error, hops }: MessageRow,
+  { id, seq, address, replyTo, status, output, error, hops, origin }: MessageRow,
 ): Promise<unknown> {
   const words = (status === "answered" ? output : (error ?? output)) ?? "";
   const truncated = words.length > RESULT_LENGTH;
@@ -69,6 +76,7 @@ async function sendResult(
     payload: { text, delegation: { message: id, address, status, truncated } },
     id: `${id}/${seq}`,
     hops,
+    origin,
     exempt: true,
   });
 }

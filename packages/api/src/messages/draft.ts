@@ -13,7 +13,10 @@ import type { SendInput } from "./send.ts";
 /** A message that has been checked and routed, under one revision of its agent. */
 export interface Draft
   extends Arrival,
-    Pick<MessageRow, "id" | "source" | "replyTo" | "session" | "schedule" | "payload" | "hops" | "follower"> {
+    Pick<
+      MessageRow,
+      "id" | "source" | "replyTo" | "session" | "schedule" | "payload" | "hops" | "origin" | "follower"
+    > {
   revision: number;
   gateway: Gateway;
 }
@@ -63,7 +66,7 @@ export function draftMessage(
   if (caller.kind === "webhook" && !isInScope(caller, route)) throw outOfScope(caller.scope);
 
   const { source, actor } = caller;
-  const { replyTo = null, session = null, schedule = null, follower = null, hops = 0 } = input;
+  const { replyTo = null, session = null, schedule = null, follower = null, hops = 0, origin = null } = input;
   const filled = spec.key !== null && route.payload !== payload.value ? spec.key : null;
   return {
     id: messageId(caller, address, input.id),
@@ -84,14 +87,17 @@ export function draftMessage(
     schedule,
     follower,
     hops,
+    origin,
   };
 }
 
 export const outOfScope = (scope: string): Error => forbidden(`This token can only message ${scope}.`);
 
+export const newMessageId = (): string => `m_${randomBytes(10).toString("hex")}`;
+
 /** A key names a message among those that people send to an address. Any other sender has keys of its own. */
 function messageId(caller: Caller, address: string, key: string | undefined): string {
-  if (key === undefined) return `m_${randomBytes(10).toString("hex")}`;
+  if (key === undefined) return newMessageId();
   const sender = caller.kind === "person" ? null : [caller.kind, caller.actor];
   return `m_${hash("sha256", JSON.stringify([address, sender, key])).slice(0, 20)}`;
 }

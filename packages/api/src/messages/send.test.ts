@@ -185,7 +185,16 @@ describe("retry and cancel", () => {
     await host.handle("again", 2, { output: "second" });
     expect(await api().messages.wait({ id })).toMatchObject({ output: "second" });
     expect(payloads("again")).toHaveLength(2);
-    await expect(api().messages.retry({ id })).rejects.toThrow(/was answered/);
+  });
+
+  test("retry sends a copy of an answered message, whose answer is kept", async () => {
+    await apply("encore");
+    const { id } = await send("encore", { n: 1 });
+    await host.handle("encore", 1, { output: "first" });
+    const retrying = api().messages.retry({ id, wait: true });
+    await host.handle("encore", 2, { output: "second" });
+    expect(await retrying).toMatchObject({ output: "second", payload: { n: 1 } });
+    expect((await api().messages.list({ address: "encore" })).map(({ output }) => output)).toEqual(["first", "second"]);
   });
 
   test("a message that a host was offered is cancelled only by that host, and any other at once", async () => {
@@ -227,5 +236,19 @@ describe("delegation", () => {
     const hop = (n) => api(runOf(n % 2 ? "ping" : "pong")).messages.send({ address: n % 2 ? "pong" : "ping" });
     for (let n = 0; n < 16; n++) await hop(n);
     await expect(hop(16)).rejects.toThrow(/16 times/);
+  });
+
+  test("that fans out comes to an end too, for every branch, until there is new work", async () => {
+    await apply("trunk", NO_RATE, 'delegates = ["branch"]');
+    await apply("branch", `${NO_RATE}max_queued = 1000`, 'delegates = ["trunk"]');
+    await send("trunk");
+    const delegate = (from, address) => api(runOf(from)).messages.send({ address });
+    await Promise.all(Array.from({ length: 256 }, () => delegate("trunk", "branch")));
+    await expect(delegate("trunk", "branch")).rejects.toThrow(/256 times in all/);
+    await expect(delegate("branch", "trunk")).rejects.toThrow(/256 times in all/);
+
+    await host.handle("trunk", 1);
+    await send("trunk");
+    expect(await delegate("trunk", "branch")).toMatchObject({ status: "queued" });
   });
 });

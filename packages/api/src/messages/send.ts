@@ -34,6 +34,7 @@ interface Attested {
   /** Who must hear how it ended: see `follow.ts`. */
   follower?: string | null;
   hops?: number;
+  origin?: string | null;
   /** No cap refuses it. */
   exempt?: boolean;
 }

@@ -37,10 +37,11 @@ const STORE = `
   ),
   kept as (
     insert into messages (id, address, agent, seq, offered, conversation, source, actor, reply_to, session, schedule,
-      payload, metered, hops, follower, created_at)
+      payload, metered, hops, origin, follower, created_at)
     select *, to_timestamp($5::float8 / 1000) from json_to_recordset($3::text::json) as message(
       id text, address text, agent text, seq bigint, offered boolean, conversation text, source text, actor text,
-      "replyTo" text, session text, schedule text, payload text, metered boolean, hops integer, follower text)
+      "replyTo" text, session text, schedule text, payload text, metered boolean, hops integer, origin text,
+      follower text)
     where (table verdict)
   ),
   recorded as (${insertEvents("$4")} where (table verdict))

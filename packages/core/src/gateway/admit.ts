@@ -4,6 +4,8 @@ import { minutes } from "../time.ts";
 export const RATE_WINDOW_MS: number = minutes(1);
 /** How many delegations may follow from one another. */
 export const MAX_HOPS: number = 16;
+/** How many may follow from one message in all. With depth alone, two at each step would make 131,070. */
+export const MAX_DELEGATIONS: number = 256;
 
 export interface Arrival {
   agent: string;

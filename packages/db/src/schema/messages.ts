@@ -27,6 +27,8 @@ export const messages = pgTable(
     metered: boolean("metered").notNull().default(false),
     /** How many delegations led to it. */
     hops: integer("hops").notNull().default(0),
+    /** The message that began those delegations. */
+    origin: text("origin"),
     /** Who must hear how it ended, and whether they have. */
     follower: text("follower"),
     followed: boolean("followed").notNull().default(false),
@@ -49,6 +51,7 @@ export const messages = pgTable(
     index("messages_unfollowed")
       .on(table.follower, table.position)
       .where(sql`follower is not null and not followed and ended_at is not null`),
+    index("messages_origin").on(table.origin).where(sql`origin is not null`),
     index("messages_troubled").on(table.endedAt).where(sql`status in ('failed', 'interrupted')`),
   ],
 );
