@@ -108,6 +108,22 @@ test("a host whose home was wiped repeats no message, and serves the next", asyn
   expect(agent.texts()).toEqual(["first", "second"]);
 });
 
+test("a drain suspends what is idle and with --move moves it, and neither touches what is busy", async () => {
+  const agent = await rig.scripted("drained", { manifest: { lifecycle: { key: "k" } } });
+  await rig.api.hosts.drain.mutate({ name: "a" });
+  await Promise.all([rig.send("drained/idle"), rig.send("drained/busy", { job: "build" })]);
+  await rig.api.hosts.drain.mutate({ name: "a", undo: true });
+  const places = async () =>
+    (await rig.api.instances.list.query({ agent: "drained" })).map(({ state, host }) => `${state} ${host}`);
+
+  expect((await rig.api.hosts.drain.mutate({ name: "b" })).held).toMatchObject([{ address: "drained/busy" }]);
+  expect(await places()).toEqual(["active b", "cold b"]);
+  const moving = await rig.cli("host", "drain", "b", "--move");
+  expect(moving).toMatchObject({ status: 3, stderr: expect.stringMatching(/drained\/busy.*job/) });
+  expect(await places()).toEqual(["active b", "cold a"]);
+  agent.release("build");
+});
+
 test("a removed host ends its runs and exits", async () => {
   const { pid } = await rig.api.instances.wake.mutate({ address: "patient" });
   await rig.api.hosts.remove.mutate({ name: "a" });

@@ -2,9 +2,11 @@ import type { Host } from "@torpor/core/views";
 import type { Command } from "commander";
 import { collectPairs } from "../arguments.ts";
 import { connect } from "../connect.ts";
-import { command, type JsonOption } from "../declare.ts";
+import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { EXIT } from "../failure.ts";
 import { formatBytes, formatRelative } from "../output/format.ts";
 import { note, printResult } from "../output/print.ts";
+import { withProgress } from "../output/progress.ts";
 import { printTable } from "../output/table.ts";
 
 export function addHostCommands(program: Command): void {
@@ -28,13 +30,21 @@ export function addHostCommands(program: Command): void {
       });
     });
 
-  command(host, "drain <name>", "place nothing new on a host", ["host drain build-1", "host drain build-1 --undo"])
+  waitingCommand(host, "drain <name>", "place nothing new on a host, and suspend what is idle there", [
+    "host drain build-1",
+    "host drain build-1 --move",
+    "host drain build-1 --undo",
+  ])
+    .option("--move", "move its instances to other hosts, leaving their conversations and worktrees behind")
     .option("--undo", "let it take instances again")
-    .action(async (name: string, { undo, ...options }: JsonOption & { undo?: boolean }) => {
-      const drained = await connect().hosts.drain.mutate({ name, undo });
+    .action(async (name: string, { undo, move, ...options }: WaitOptions & { undo?: boolean; move?: boolean }) => {
+      const draining = connect(options).hosts.drain.mutate({ name, undo, move, timeoutMs: options.timeout });
+      const drained = await withProgress(`Waiting for the instances on ${name}`, draining);
+      for (const { address, why } of drained.held) note(why.startsWith(address) ? why : `${address}: ${why}`);
       await printResult(options, drained, () =>
         undo ? `${name} takes instances again` : `${name} is draining. See what is left with: torpor ls --host ${name}`,
       );
+      if (move && drained.held.length > 0) process.exitCode = EXIT.refused;
     });
 
   command(host, "remove <name>", "revoke a host's token, and have it stop its runs", ["host remove build-1"]).action(

@@ -52,7 +52,8 @@ export function DrainDialog({ name }: { name: string }): ReactNode {
   return (
     <Dialog title={`Drain ${name}`} action={{ label: "Drain", run: () => api.hosts.drain.mutate({ name }) }}>
       <p className="text-muted">
-        Nothing new is placed on it. Its instances stay, with their conversations, until you move or close them.
+        Nothing new is placed on it, and its idle instances are suspended. They stay there, with their conversations,
+        until you move or close them.
       </p>
     </Dialog>
   );

@@ -5,7 +5,7 @@ import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { nextStamp } from "@torpor/core/placement/stamp";
 import { type AgentRow, agents, removedAgents } from "@torpor/db/schema/agents";
 import { instances } from "@torpor/db/schema/instances";
-import { and, eq, isNotNull, ne, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Caller } from "../auth/caller.ts";
 import { type Act, transact } from "../events/transact.ts";
@@ -111,6 +111,14 @@ async function surprises(
   for (const { override } of overridden) {
     const lines = overrideLines(override ?? {}).replaceAll("\n", " ");
     warnings.push(`A rollout's override of ${name} stays in force: ${lines}. To drop it: torpor rollout drop ID`);
+  }
+  if (before.spec.key !== null && before.spec.key !== spec.key) {
+    const keyed = and(eq(instances.agent, name), ne(instances.key, DEFAULT_KEY), isNull(instances.closedAt));
+    if ((await tx.$count(instances, keyed)) > 0) {
+      warnings.push(
+        `The instances that the old key of ${name} made stay, with their conversations. To end one: torpor close ADDRESS`,
+      );
+    }
   }
   if (!isSame(before.spec.placement, placement)) {
     const elsewhere = and(eq(instances.agent, name), ne(instances.host, placement.host ?? ""));

@@ -9,8 +9,9 @@ import type { Caller } from "../auth/caller.ts";
 import { type Act, transact } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
 import { firstOverride } from "../rollouts/policies.ts";
+import { chooseHost, type Placement } from "./choose-host.ts";
 import { canonical, findInstance } from "./find.ts";
-import { chooseHost, keepHost, type Placement, placeWaiting } from "./place.ts";
+import { keepHost, placeWaiting } from "./place.ts";
 
 /** The instance that demand for `address` goes to, made and placed if it wasn't. `host` is null if none will have it. */
 export async function ensureInstance(plane: Plane, caller: Caller, address: string): Promise<InstanceRow> {

@@ -59,6 +59,18 @@ describe("placement", () => {
     for (const name of ["c", "d"]) await api().hosts.remove({ name });
   });
 
+  test("waits for a frozen host once, and then asks it last", async () => {
+    const { answer } = a;
+    a.answer = () => undefined;
+    await fleet.apply("thawed", 'key = "k"');
+    for (const k of [1, 2, 3]) await send("thawed", { k });
+    a.answer = answer;
+    expect((await api().instances.list({ agent: "thawed" })).map(({ host }) => host)).toEqual(["b", "b", "b"]);
+    expect(a.frames.filter(({ ask }) => ask?.spec.name === "thawed")).toHaveLength(1);
+    await apply("pinned");
+    expect(await show("pinned")).toMatchObject({ host: "a" });
+  });
+
   test("says what each host lacks, and happens once one has it", async () => {
     const { answer } = a;
     a.answer = () => ({ lacks: ["the command cat"], version: null });
@@ -67,6 +79,7 @@ describe("placement", () => {
     const lacking = "No host can run picky: a lacks the command cat; b lacks the folder /agents/picky";
     expect(await show("picky")).toMatchObject({ host: null, error: lacking });
     await expect(api().instances.wake({ address: "picky" })).rejects.toThrow(lacking);
+    expect(await api().instances.suspend({ address: "picky" })).toMatchObject({ state: "cold" });
 
     b.answer = answer;
     await fleet.apply("picky");
@@ -94,6 +107,12 @@ describe("apply", () => {
     const third = await config(api().agents.declare({ ...manifestOf("tuned", env + ON_A), reload: true }));
     expect(new Set([first, second, third]).size).toBe(3);
     expect(JSON.stringify(await api(person("viewer")).agents.get({ name: "tuned" }))).not.toContain("hush");
+  });
+
+  test("says that the instances of an old key stay", async () => {
+    await apply("rekeyed", 'key = "task"');
+    await send("rekeyed/7");
+    expect((await apply("rekeyed", 'key = "chat"')).warnings).toEqual([expect.stringContaining("old key")]);
   });
 
   test("keeps a rollout's override, and says how to drop it", async () => {
@@ -200,6 +219,15 @@ describe("a move", () => {
     await sweepOrders(plane);
     await a.order("rooted", "resume", 2);
     expect(await show("rooted")).toMatchObject({ host: "a" });
+  });
+
+  test("is refused while a cold instance waits for an answer, as is a removal", async () => {
+    await apply("curious");
+    const question = { key: "a", kind: "question", title: "Which?", detail: null, options: [], coldSafe: true };
+    await a.report("curious", { type: "asked", id: "q", generation: 1, question });
+    const refusal = { details: { blockers: [{ kind: "approval" }] } };
+    await expect(api().instances.move({ address: "curious", to: "b" })).rejects.toMatchObject(refusal);
+    await expect(api().agents.remove({ name: "curious" })).rejects.toMatchObject(refusal);
   });
 
   test("off an unreachable host needs force, and what that host says later is only history", async () => {

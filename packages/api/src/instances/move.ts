@@ -10,8 +10,9 @@ import { badRequest, refused } from "../errors.ts";
 import { findHost, noSuchHost } from "../hosts/read.ts";
 import type { Patience } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
+import { chooseHost } from "./choose-host.ts";
 import { findInstance } from "./find.ts";
-import { chooseHost, keepHost } from "./place.ts";
+import { keepHost } from "./place.ts";
 import { rehome } from "./rehome.ts";
 import { forcibleInput } from "./request.ts";
 import { whileVacated } from "./vacate.ts";
@@ -37,14 +38,14 @@ export async function moveInstance(
     if (row?.epoch !== epoch)
       throw refused(`${address} changed while it was being moved. Look again with: torpor show ${address}`);
 
-    const why = `${address} was moved from ${from} to ${host}.`;
-    await rehome(act, [row], { host, vacated: vacated.length > 0, why });
+    const moved = `${address} was moved ${from ? `from ${from} ` : ""}to ${host}`;
+    await rehome(act, [row], { host, vacated: vacated.length > 0, why: `${moved}.` });
     const { session, workspace } = row;
     act.record({
       type: "instance.moved",
       address,
       host,
-      summary: `${address} was moved ${from ? `from ${from} ` : ""}to ${host}${session ? `, leaving its session ${session} behind` : ""}`,
+      summary: session ? `${moved}, leaving its session ${session} behind` : moved,
       data: { from, to: host, force, session, workspace },
     });
   });

@@ -19,7 +19,9 @@ export type RequestInput = z.infer<typeof requestInput> & Patience;
 export type ForcibleInput = z.infer<typeof forcibleInput> & Patience;
 
 export async function suspendInstance(plane: Plane, caller: Caller, input: ForcibleInput): Promise<Instance> {
-  await request(plane, caller, input, { type: "suspend", force: input.force ?? false });
+  // Without a host it is as cold as it can be.
+  const { host } = await findInstance(plane, input.address);
+  if (host !== null) await request(plane, caller, input, { type: "suspend", force: input.force ?? false });
   return readMeasured(plane, input.address);
 }
 

@@ -1,8 +1,11 @@
 import { quote } from "@torpor/core/address/quote";
+import { isAnyOf } from "@torpor/db/any-of";
+import { approvals } from "@torpor/db/schema/approvals";
 import { type InstanceRow, instances } from "@torpor/db/schema/instances";
-import { and, isNotNull, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, type SQL } from "drizzle-orm";
 import type { Caller } from "../auth/caller.ts";
 import { refused } from "../errors.ts";
+import { brief } from "../events/brief.ts";
 import { type Act, transact } from "../events/transact.ts";
 import { reachableHosts } from "../hosts/reachable.ts";
 import { type Issued, issueOrders } from "../orders/issue.ts";
@@ -20,8 +23,8 @@ export interface Vacancy {
 
 /**
  * Has some instances go cold and stay so, then runs `finish` in a transaction, where `lock` gives them as they
- * now are. If anything is refused or fails, they all carry on. Only `force` gets past a host that is away, or
- * a side process.
+ * now are. If anything is refused or fails, they all carry on. Only `force` gets past a host that is away, a
+ * side process or an open question.
  */
 export async function whileVacated(
   plane: Plane,
@@ -38,7 +41,7 @@ export async function whileVacated(
         `${away.address} may still be working on ${away.host}, which is unreachable. Wait for it, or use --force, which marks the messages that it was offered as interrupted.`,
       );
     }
-    if (!force) spareSideProcesses(placed);
+    if (!force) await spareWork(act, placed);
     const addresses = placed.filter(({ host }) => reachable.has(host)).map(({ address }) => address);
     return issueOrders(act, addresses, { type: "vacate", force });
   });
@@ -50,7 +53,7 @@ export async function whileVacated(
       finish(act, async () => {
         const rows = await lockInstances(act, where);
         // The fence may only now have found some.
-        if (!force) spareSideProcesses(rows);
+        if (!force) await spareWork(act, rows);
         const isVacated = (row: InstanceRow): boolean => row.host === null || isHeld(row);
         return { vacated: rows.filter(isVacated), unconfirmed: rows.filter((row) => !isVacated(row)) };
       }),
@@ -71,6 +74,24 @@ export function resume(plane: Plane, caller: Caller, where: SQL, orders: Issued[
       { type: "resume" },
     );
   });
+}
+
+/** What outlives a suspension, so that the fence lets it pass, but would not outlive this. */
+async function spareWork({ tx }: Act, rows: InstanceRow[]): Promise<void> {
+  spareSideProcesses(rows);
+  const addresses = rows.map(({ address }) => address);
+  const [open] = await tx
+    .select()
+    .from(approvals)
+    .where(and(isAnyOf(approvals.address, addresses), eq(approvals.status, "pending")))
+    .limit(1);
+  if (!open) return;
+  const { id, address, question, createdAt } = open;
+  const detail = brief(question.title);
+  throw refused(
+    `${address} waits for a person (${detail}), and that turn would be lost. Decide ${id} first, or add --force.`,
+    [{ kind: "approval", detail, since: createdAt.toISOString() }],
+  );
 }
 
 /** A host ends the side processes of an instance that leaves it, and one of them may be a three-day job. */

@@ -10,6 +10,7 @@ const host = (name, gib, { budgetBytes = null, ...rest } = {}) => ({
   draining: false,
   heldBytes: 0,
   newcomers: 0,
+  slow: false,
   memory: { availableBytes: gib * GiB, budgetBytes },
   ...rest,
 });

@@ -15,6 +15,8 @@ export interface Candidate {
   heldBytes: number;
   /** Instances placed on it in the last few seconds. */
   newcomers: number;
+  /** It has left a question unanswered, and may be about to lose its link. */
+  slow: boolean;
 }
 
 export interface Objection {
@@ -35,8 +37,9 @@ export function rankHosts(
   return {
     ranked: judged
       .filter(({ why }) => why === null)
-      .sort((a, b) => room(b.host) - room(a.host) || (a.host.name < b.host.name ? -1 : 1))
-      .map(({ host }) => host.name),
+      .map(({ host }) => host)
+      .sort((a, b) => Number(a.slow) - Number(b.slow) || room(b) - room(a) || (a.name < b.name ? -1 : 1))
+      .map(({ name }) => name),
     objections: judged.flatMap(({ host, why }) => (why === null ? [] : [{ host: host.name, why }])),
   };
 }
