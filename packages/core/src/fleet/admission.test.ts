@@ -140,3 +140,15 @@ test("a wake with no room waits and says so, but is admitted once nothing else i
   x.answers("m1");
   expect(states()).toEqual(["active", "starting"]);
 });
+
+test("a full pool of always instances makes room for a message, and for nothing less", () => {
+  const { seats, states } = pool("xy", { residency: "always", maxInstances: 1 });
+  const [x, y] = seats;
+  x.getsReady();
+  expect(states()).toEqual(["active", "cold"]);
+  y.send("m1");
+  x.goesCold();
+  y.getsReady();
+  y.answers("m1");
+  expect([states(), x.receipts()]).toEqual([["cold", "active"], ["evicted"]]);
+});

@@ -26,9 +26,9 @@ export interface Move {
  */
 export function planAdmission(views: View[], ledger: Ledger, bounds: Bounds): Move[] {
   const round = new Round(views, ledger, bounds);
-  const waiters = views.filter(({ instance }) => instance.want);
-  waiters.sort((a, b) => (a.instance.want?.since ?? 0) - (b.instance.want?.since ?? 0));
-  for (const view of waiters) round.serve(view);
+  const waiters = views.flatMap((view) => (view.instance.want ? [{ view, ...view.instance.want }] : []));
+  waiters.sort((a, b) => Number(a.standby) - Number(b.standby) || a.since - b.since);
+  for (const { view } of waiters) round.serve(view);
   round.relievePressure();
   return round.moves;
 }
@@ -135,7 +135,7 @@ class Round {
     const { instance, policy } = view;
     const share = this.#share(view);
     if (policy.maxInstances === null || share.instances < policy.maxInstances) return null;
-    if (!instance.want?.speculative) {
+    if (!instance.want?.speculative && !instance.want?.standby) {
       const sibling = (other: View): boolean => other.instance.agent === instance.agent;
       const victim = share.leaving === 0 ? this.#victim(view, sibling) : undefined;
       if (victim) this.#evict(victim, "evicted");
@@ -161,7 +161,7 @@ class Round {
 
   #shed(needed: number, waiter: View | null): void {
     while (this.#room + this.#returning < needed) {
-      const victim = this.#victim(waiter, () => true);
+      const victim = this.#victim(waiter, ({ policy }) => policy.residency === "on-demand");
       if (!victim) return;
       // Demand calls off `pressure`, so one that has mail of its own gives up its turn as an eviction.
       this.#evict(victim, victim.instance.want ? "evicted" : "pressure");

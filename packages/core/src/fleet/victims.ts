@@ -13,11 +13,11 @@ export function isLeaving({ instance }: View): boolean {
  * between turns, to a waiter that came first, so that a full pool of busy instances starves nobody.
  */
 export function canYield(view: View, waiter: View | null): boolean {
-  const { instance, policy } = view;
+  const { instance } = view;
   const [run] = instance.runs;
-  if (policy.residency !== "on-demand" || run?.phase.name !== "active" || run.conversation !== null) return false;
+  if (run?.phase.name !== "active" || run.conversation !== null) return false;
   if (run.retiring || run.refusal || blockersOf(view, run).length > 0) return false;
-  if (!instance.want) return demandOf(view) === null;
+  if (!instance.want) return [null, "always"].includes(demandOf(view));
   const waitedSince = waiter?.instance.want?.since ?? Number.POSITIVE_INFINITY;
   return instance.want.to === "answer" && run.requestsAnswered > 0 && waitedSince <= instance.want.since;
 }

@@ -17,9 +17,12 @@ export function updateWant(draft: Draft): void {
     instance.want = null;
     return;
   }
-  const speculative = to === "start" && demandOf(draft) === "expected";
-  const { since, held } = instance.want?.to === to ? instance.want : { since: now.mono, held: null };
-  instance.want = { to, since, speculative, held };
+  const demand = to === "start" ? demandOf(draft) : null;
+  const speculative = demand === "expected";
+  const standby = demand === "always" && draft.agent.spec.key !== null && draft.policy.maxInstances !== null;
+  const { since, held } =
+    instance.want?.to === to && instance.want.standby === standby ? instance.want : { since: now.mono, held: null };
+  instance.want = { to, since, speculative, standby, held };
 }
 
 function wanted(view: View): Want["to"] | null {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { activeSeat } from "../testing/seat.ts";
+import { activeSeat, coldSeat } from "../testing/seat.ts";
 import { days, hours, minutes, seconds } from "../time.ts";
 
 const IDLE = minutes(30);
@@ -280,4 +280,51 @@ test("reap_after_seconds never cuts a turn short, or reaps around a lease", () =
   leased.order({ type: "lease", id: "l", label: "", expiresAt: leased.host.now.wall + hours(2) });
   leased.host.advance(hours(1));
   expect(leased.effects()).toEqual([]);
+});
+
+test("a proof that comes twice is flushed once", () => {
+  const seat = fencedSeat();
+  seat.report({ type: "quiescent", fence: 1 });
+  seat.report({ type: "quiescent", fence: 1 });
+  expect(seat.effects()).toEqual(["flush"]);
+});
+
+test("a blocker that time alone has raised stops the commit of a teardown that demand can't call off", () => {
+  const seat = activeSeat();
+  seat.report({ type: "timer", at: seat.host.now.wall + minutes(5) });
+  seat.host.redeclare("a", { config: 2 });
+  seat.report({ type: "quiescent", fence: 1 });
+  seat.host.stepWallClock(minutes(5));
+  seat.flushes(1);
+  expect(seat.effects()).toEqual(["prove 1", "flush", "proceed 1"]);
+});
+
+test("no one-shot run starts over another conversation's survivor", () => {
+  const seat = coldSeat({ residency: "oneshot" });
+  seat.send("p1", "p");
+  seat.exits(1);
+  seat.observe({ type: "stopFailed", generation: 1, error: "pid 7 is still there" });
+  seat.send("q1", "q");
+  expect(seat.effects()).toEqual(["start 1", "stop"]);
+});
+
+test("reap_after_seconds overrules only the driver's jobs", () => {
+  const seat = activeSeat({ reapAfterMs: minutes(1) });
+  seat.report(job);
+  seat.host.advance(minutes(1));
+  seat.report({ type: "busy", fence: 1, kind: "turn", detail: "thinking" });
+  seat.host.advance(seconds(1));
+  seat.report({ type: "quiescent", fence: 2 });
+  seat.report({ type: "busy", fence: 2, kind: "job", detail: "found by the flush" });
+  expect(seat.effects()).toEqual(["prove 1", "proceed 1", "prove 2", "flush", "proceed 2"]);
+});
+
+test.each([
+  ["someone is attached", (seat) => seat.observe({ type: "attached", id: "t", actor: "admin" })],
+  ["idleness is unknown", (seat) => seat.report({ type: "unknown", detail: "too old" })],
+])("reap_after_seconds waits while %s", (_, block) => {
+  const seat = activeSeat({ reapAfterMs: minutes(1) });
+  block(seat);
+  seat.host.advance(hours(1));
+  expect(seat.effects()).toEqual([]);
 });

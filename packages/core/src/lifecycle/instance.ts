@@ -183,6 +183,8 @@ export interface Want {
   since: number;
   /** Only an `expected` message asks for it. */
   speculative: boolean;
+  /** Only `always` asks for it, in a pool with a limit. It takes a place that nobody needs. */
+  standby: boolean;
   held: string | null;
 }
 

@@ -93,8 +93,9 @@ function planFor(draft: Draft, order: RequestOrder): ErrandStep[] | Outcome | nu
 }
 
 function wake(draft: Draft, fresh: boolean): ErrandStep[] | Outcome {
-  const { instance, agent, policy } = draft;
-  const reopens = instance.standing === "closed" && agent.desired === "running";
+  const { instance, policy } = draft;
+  // The control plane has already reopened it, even if a pause has come since.
+  const reopens = instance.standing === "closed";
   if (reopens) instance.standing = "open";
   const error = explainNotServing(draft);
   if (error) return { result: "refused", error, blockers: [] };

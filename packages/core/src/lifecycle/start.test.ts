@@ -204,3 +204,13 @@ test("the next wake continues the session that replaced the first", () => {
   seat.send("m2");
   expect(seat.effects().at(-1)).toBe("start 3 resuming s2");
 });
+
+test("a wake reopens a closed instance even if a pause has come since", () => {
+  const seat = coldSeat();
+  seat.order({ type: "close" });
+  seat.isReaped();
+  seat.host.redeclare("a", { desired: "paused" });
+  seat.order(wake);
+  seat.send("m1");
+  expect(seat.message("m1")).toBe("queued");
+});
