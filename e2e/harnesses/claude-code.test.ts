@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
 import { until } from "../rig/until.ts";
@@ -144,6 +145,20 @@ test("a tool that the manifest lists waits cold, and runs only if it is allowed"
     expect(await seat.ended(message)).toMatchObject({ status: "answered" });
   }
   expect(readFileSync(seat.path("log"), "utf8")).toBe("allow\n");
+});
+
+test("a decision that races the teardown still continues the call that asked", async () => {
+  const seat = await open("race", { run: { ask_tools: ["Bash"] }, lifecycle: {} });
+  for (let round = 0; round < 6; round++) {
+    const message = await seat.post(`RUN echo round-${round}`);
+    const { id } = await seat.approval();
+    // It is refused if the decision wins.
+    const suspending = seat.suspend().catch(() => {});
+    await setTimeout(round * 10);
+    await rig.api.approvals.decide.mutate({ id, decision: "allow" });
+    expect((await seat.ended(message)).output).toContain(`done:round-${round}`);
+    await suspending;
+  }
 });
 
 test("a plan is approved while it is cold", async () => {

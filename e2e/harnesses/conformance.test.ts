@@ -67,7 +67,7 @@ describe.each(HARNESSES)("%s", (driver) => {
     expect(streamed).toContain("saw:");
   });
 
-  test("a pending approval holds it up, and the allowed tool runs", async () => {
+  test("a pending approval holds it up and outlives agentd, and the allowed tool runs", async () => {
     const message = await seat.post("RUN touch allowed && echo $((6 * 7))");
     const approval = await seat.approval();
     expect(approval).toMatchObject({ kind: "permission", coldSafe: false });
@@ -75,6 +75,7 @@ describe.each(HARNESSES)("%s", (driver) => {
     await expect(seat.suspend()).rejects.toMatchObject({ data: { code: "CONFLICT" } });
     expect(existsSync(seat.path("allowed"))).toBe(false);
 
+    await agentd.restart();
     await seat.decide("allow");
     expect(await seat.ended(message)).toMatchObject({ output: expect.stringContaining("42"), toolCalls: 1 });
     expect(existsSync(seat.path("allowed"))).toBe(true);
@@ -145,6 +146,15 @@ describe.each(HARNESSES)("%s", (driver) => {
       expect(traits.mcpServers).toEqual([{ name: "probe", status: "connected" }]);
     }
     await seat.suspend();
+  });
+
+  test("a turn that is forced to end while it asks is interrupted, and the conversation goes on", async () => {
+    const message = await seat.post("RUN touch forced # MARKforced");
+    await seat.approval();
+    await seat.suspend(true);
+    expect(await seat.ended(message)).toMatchObject({ status: "interrupted" });
+    expect(await seat.send("Still there?")).toMatchObject({ output: expect.stringContaining("MARKforced") });
+    expect(existsSync(seat.path("forced"))).toBe(false);
   });
 
   test("a missing transcript never passes for a new conversation", async () => {
