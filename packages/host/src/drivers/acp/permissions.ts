@@ -1,6 +1,7 @@
 import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import type { Decision } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
+import { describeEdit } from "../harness/edits.ts";
 import { type Peer, type RpcId, respond } from "../harness/json-rpc.ts";
 import { openAsk, permission, takeAsk, withdrawAsk } from "../harness/questions.ts";
 import type { AcpState, AcpStep, Ask } from "./state.ts";
@@ -26,7 +27,15 @@ export const permissions: Partial<Peer<AcpState>> = {
       };
       // A person must know when a yes covers more than this one call.
       const title = `${optionOf("allow_once") === null ? "Always allow: " : ""}${toolCall.title ?? "A tool call"}`;
-      openAsk(step, ask, permission(`${id}`, title, toolCall.rawInput ?? toolCall.content));
+      openAsk(
+        step,
+        ask,
+        permission(
+          `${id}`,
+          title,
+          describeEdit(toolCall.content) === null ? (toolCall.rawInput ?? toolCall.content) : toolCall.content,
+        ),
+      );
     },
   },
 

@@ -101,7 +101,9 @@ test("an edit is shown with its diff", async () => {
   const item = { type: "fileChange", id: "e", changes: [{ path: "a.txt", diff: "-old\n+new" }] };
   const request = { id: 0, ...note("item/fileChange/requestApproval", { itemId: "e" }) };
   const said = (await ready()).hear(note("item/started", { item }), request);
-  expect(only(said, "asked")).toMatchObject([{ question: { title: "Edit: a.txt", detail: "a.txt\n-old\n+new" } }]);
+  expect(only(said, "asked")).toMatchObject([
+    { question: { title: "Edit: a.txt", detail: "--- a.txt\n+++ a.txt\n-old\n+new" } },
+  ]);
 });
 
 const permissions = { network: { enabled: true } };

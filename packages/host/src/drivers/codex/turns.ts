@@ -90,7 +90,7 @@ export const turns: Partial<Peer<CodexState>> = {
       if (TOOL_ITEMS.includes(type)) step.report({ type: "toolCall", name: tool ?? type });
       if (type !== "fileChange") return;
       const paths = changes.map(({ path }) => path).join(", ");
-      const diff = changes.map(({ path, diff }) => `${path}\n${diff}`).join("\n");
+      const diff = changes.map(({ path, diff }) => `--- ${path}\n+++ ${path}\n${diff}`).join("\n");
       step.set({ edits: [...step.state.edits, { id, paths, diff }] });
     },
 

@@ -1,5 +1,6 @@
 import type { Decision, Question } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
+import { describeEdit, otherFields } from "./edits.ts";
 import type { Step } from "./step.ts";
 import type { Obstacle } from "./turns.ts";
 
@@ -118,7 +119,6 @@ function gistOf(input: unknown): string | undefined {
 function describeInput(input: unknown): string | null {
   if (input === undefined || input === null || typeof input === "string") return input ?? null;
   const { command, description: _, ...rest } = toolInput.parse(input);
-  if (typeof command !== "string") return JSON.stringify(input, null, 2);
-  const flags = Object.entries(rest).filter(([, value]) => value !== false && value !== null && value !== undefined);
-  return flags.length === 0 ? command : `${command}\n\n${JSON.stringify(Object.fromEntries(flags), null, 2)}`;
+  if (typeof command !== "string") return describeEdit(input) ?? JSON.stringify(input, null, 2);
+  return command + otherFields(rest);
 }
