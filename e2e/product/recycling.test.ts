@@ -132,7 +132,8 @@ describe("the gateway", () => {
   /** A one-shot that notes its start, and answers once the file `go` exists. */
   const script =
     'echo "$AGENT_TRIGGER_PAYLOAD" >> "$AGENT_HOME/started"; until [ -e "$AGENT_HOME/go" ]; do sleep 0.02; done';
-  const started = (folder) => readFileSync(join(folder, "started"), "utf8").trim().split("\n").sort();
+  const started = (folder) =>
+    readFileSync(join(folder, "started"), { encoding: "utf8", flag: "a+" }).split("\n").filter(Boolean).sort();
   const send = (address, session, n) => rig.api.messages.send.mutate({ address, session, payload: `${session}${n}` });
 
   test("answers conversations side by side up to max_concurrent, and each in order", async () => {
@@ -154,7 +155,7 @@ describe("the gateway", () => {
   });
 
   test("refuses a conversation past that cap, and a sender past its rate, with exit status 3", async () => {
-    await rig.apply("strict", {
+    const folder = await rig.apply("strict", {
       script,
       manifest: { gateway: { max_concurrent: 1, overflow: "reject", per_minute: 2 } },
     });
@@ -163,6 +164,7 @@ describe("the gateway", () => {
     expect(await cli("b")).toMatchObject({ status: 3, stderr: expect.stringContaining("max_concurrent") });
     expect(await cli("a")).toMatchObject({ status: 0 });
     expect(await cli("a")).toMatchObject({ status: 3, stderr: expect.stringContaining("per_minute") });
+    await until("the first to start", () => started(folder).length === 1);
     await rig.api.agents.remove.mutate({ name: "strict", force: true });
     expect(await rig.api.messages.list.query({ address: "strict" })).toMatchObject([
       { status: "interrupted" },

@@ -1,5 +1,6 @@
 import { type Address, formatAddress, parseAddress } from "@torpor/core/address/address";
 import { routeMessage } from "@torpor/core/address/route";
+import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { nextStamp } from "@torpor/core/placement/stamp";
 import { agents } from "@torpor/db/schema/agents";
 import { type InstanceRow, instances } from "@torpor/db/schema/instances";
@@ -7,7 +8,7 @@ import { eq } from "drizzle-orm";
 import { currentAgent, noSuchAgent } from "../agents/known.ts";
 import type { Caller } from "../auth/caller.ts";
 import { type Act, transact } from "../events/transact.ts";
-import type { Plane } from "../plane.ts";
+import { type Plane, perPlane } from "../plane.ts";
 import { firstOverride } from "../rollouts/policies.ts";
 import { chooseHost, type Placement } from "./choose-host.ts";
 import { canonical, findInstance } from "./find.ts";
@@ -18,15 +19,24 @@ export async function ensureInstance(plane: Plane, caller: Caller, address: stri
   const named = eq(instances.address, canonical(address));
   const [row] = await plane.db.select().from(instances).where(named);
   if (row?.host) return row;
-  if (row) {
-    await placeWaiting(plane, named);
-  } else {
-    const { spec } = await currentAgent(plane, parseAddress(address).agent);
-    const route = routeMessage(spec, address);
-    const placement = await chooseHost(plane, spec);
-    await transact(plane, caller, (act) => insertInstance(act, route, placement));
-  }
+  if (row) await placeWaiting(plane, named);
+  else await createInstance(plane, caller, (await currentAgent(plane, parseAddress(address).agent)).spec, address);
   return findInstance(plane, address);
+}
+
+const creationsOf = perPlane(() => new Map<string, Promise<void>>());
+
+/** Makes and places an instance. A burst for one new address shares the work, and counts as one newcomer. */
+export function createInstance(plane: Plane, caller: Caller, spec: AgentSpec, address: string): Promise<void> {
+  const route = routeMessage(spec, address);
+  const creations = creationsOf(plane);
+  const creation =
+    creations.get(route.address) ??
+    chooseHost(plane, spec)
+      .then((placement) => transact(plane, caller, (act) => insertInstance(act, route, placement)))
+      .finally(() => creations.delete(route.address));
+  creations.set(route.address, creation);
+  return creation;
 }
 
 /** Every instance is made here. It does nothing if there is one already. */

@@ -50,10 +50,10 @@ describe("placement", () => {
     ]);
   });
 
-  test("spreads a burst over hosts with equal room", async () => {
+  test("spreads a burst over hosts with equal room, however many messages each instance gets", async () => {
     await Promise.all(["c", "d"].map((name) => fleet.host(name, { pool: "burst" })));
     await fleet.apply("burst", 'key = "k"\n[placement]\nlabels = { pool = "burst" }');
-    await Promise.all([1, 2, 3, 4, 5, 6].map((k) => send("burst", { k })));
+    await Promise.all([1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6].map((k) => send("burst", { k })));
     const instances = await api().instances.list({ agent: "burst" });
     expect(instances.map(({ host }) => host).sort()).toEqual(["c", "c", "c", "d", "d", "d"]);
     for (const name of ["c", "d"]) await api().hosts.remove({ name });

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { currentAgent, knownAgent } from "../agents/known.ts";
 import type { Caller } from "../auth/caller.ts";
 import { tooMany } from "../errors.ts";
-import { ensureInstance } from "../instances/create.ts";
+import { createInstance } from "../instances/create.ts";
 import { addressInput, isClosed } from "../instances/find.ts";
 import { type Patience, timeoutInput } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
@@ -63,7 +63,7 @@ export async function sendMessage(plane: Plane, caller: Caller, given: SendInput
       case "closed":
         throw isClosed(draft.address);
       case "homeless":
-        await ensureInstance(plane, caller, draft.address);
+        await createInstance(plane, caller, (await knownAgent(plane, agent)).spec, draft.address);
         break;
       case "outdated":
         draft = draftMessage(caller, input, payload, await currentAgent(plane, agent));
