@@ -2,7 +2,7 @@ import type { Message } from "@torpor/core/views";
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { awaitAnswer } from "../await-answer.ts";
-import { connect } from "../connect.ts";
+import { connect, isInsideRun } from "../connect.ts";
 import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
 import { printAnswer } from "../output/answer.ts";
 import { note, printResult } from "../output/print.ts";
@@ -33,7 +33,7 @@ export function addMessageCommands(program: Command): void {
       const payloadJson = await readPayloadJson(text, options.payload);
       const { id, session } = options;
       // The waiting is done below. The server only has to know of it, or an agent would get the result as a message too.
-      const waiting = options.wait ? { wait: true, timeoutMs: 0 } : {};
+      const waiting = options.wait && isInsideRun() ? { wait: true, timeoutMs: 0 } : {};
       const sent = await connect(options).messages.send.mutate({ address, payloadJson, id, session, ...waiting });
       await conclude(sent, options);
     });
