@@ -53,7 +53,8 @@ function expireRun(draft: Draft, run: Run): void {
     stop(draft, run, "forced", { error: "Its turn was interrupted." });
   } else if (phase.name === "starting" && passed(phase.deadline)) {
     const error = `It was not ready within startup_timeout_seconds (${duration(policy.startupTimeoutMs)}).`;
-    stop(draft, run, "start_failed", { error });
+    const hint = draft.agent.spec.driver === "command" ? " It must print a ready frame, and flush its stdout." : "";
+    stop(draft, run, "start_failed", { error: error + hint });
   } else if (phase.name === "fenced" && passed(phase.deadline)) {
     refuse(draft, run, "unknown", `it gave no proof within ${duration(FENCE_TIMEOUT_MS)}`);
   } else if (instance.failures > 0 && phase.name === "active" && passed(run.startedAt.mono + STABLE_MS)) {

@@ -137,6 +137,8 @@ export interface Stopping {
   error: string | null;
   /** A failed resume that policy answers with a new conversation, so that it counts against nothing. */
   excused: boolean;
+  /** It exited cleanly after an answer. If it never read the next request, it was between requests and did not crash. */
+  tidy: boolean;
   stuck: { error: string; count: number; retryAt: number | null } | null;
 }
 

@@ -89,6 +89,6 @@ function exit(draft: Draft, run: Run, code: number | null, detail: string): void
   } else if (!isInTurn(run) && (code === 0 || isOneshot(run))) {
     stop(draft, run, "finished", { sideProcesses: draft.policy.sideProcesses === "end" ? "end" : "keep" });
   } else {
-    stop(draft, run, "crashed", { error: `It crashed: ${detail}` });
+    stop(draft, run, "crashed", { error: `It crashed: ${detail}`, tidy: code === 0 && run.requestsAnswered > 0 });
   }
 }

@@ -158,3 +158,11 @@ test("a one-shot agent answers conversations side by side, each in order, up to 
   seat.isGone({ generation: 2 });
   expect([running(), seat.receipts()]).toEqual([["p1", "r1"], ["finished"]]);
 });
+
+test("an agent that leaves after each answer has not crashed, though its next message was already written", () => {
+  const seat = activeSeat();
+  seat.send("m1");
+  seat.exits(0);
+  seat.isGone({ unread: true });
+  expect([seat.receipts(), seat.effects().at(-1)]).toEqual([["finished"], "start 2"]);
+});

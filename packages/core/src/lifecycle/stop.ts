@@ -9,16 +9,16 @@ import { endParked, endRequest, requeue, strike } from "./requests.ts";
 import { forgetConversation } from "./start.ts";
 import type { EndReason } from "./words.ts";
 
-type How = Partial<Pick<Stopping, "safe" | "sideProcesses" | "error" | "excused">>;
+type How = Partial<Pick<Stopping, "safe" | "sideProcesses" | "error" | "excused" | "tidy">>;
 
 /** The one way in which a run ends. The first reason stands. */
 export function stop(draft: Draft, run: Run, reason: EndReason, how: How = {}): void {
   if (run.phase.name === "stopping") return;
-  const { safe = false, sideProcesses = "keep", error = null, excused = false } = how;
+  const { safe = false, sideProcesses = "keep", error = null, excused = false, tidy = false } = how;
   const asking = draft.instance.approvals.length > 0;
   // What an earlier run parked outlives a start that fails, but a question dies with the run that holds it.
   if (!safe && run.phase.name !== "starting") voidApprovals(draft);
-  run.phase = { name: "stopping", reason, safe, asking, sideProcesses, error, excused, stuck: null };
+  run.phase = { name: "stopping", reason, safe, asking, sideProcesses, error, excused, tidy, stuck: null };
   transition(draft, run, reason);
   askToStop(draft, run);
 }
@@ -60,6 +60,7 @@ export function failStop(draft: Draft, run: Run, cause: string): void {
 export function finishStop(draft: Draft, run: Run, stopped: Extract<Observation, { type: "stopped" }>): void {
   const { instance, now } = draft;
   if (run.phase.name !== "stopping") return;
+  if (run.phase.tidy && stopped.unread) run.phase = { ...run.phase, reason: "finished", error: null };
   const { reason } = run.phase;
   const error = withStderr(run.phase.error, stopped.stderr);
   settleRequest(draft, run, run.phase, stopped.unread, error);
