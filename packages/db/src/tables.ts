@@ -7,6 +7,8 @@ export interface TableShape {
   columns: string[];
   /** The columns that draw from a sequence. */
   serials: string[];
+  /** The columns of type `text`, whose length Postgres knows without reading them. */
+  texts: string[];
 }
 
 interface Snapshot {
@@ -25,5 +27,6 @@ export function knownTables(): TableShape[] {
     name,
     columns: Object.keys(columns),
     serials: Object.keys(columns).filter((column) => columns[column]?.type.endsWith("serial")),
+    texts: Object.keys(columns).filter((column) => columns[column]?.type === "text"),
   }));
 }

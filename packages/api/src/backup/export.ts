@@ -1,9 +1,15 @@
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { KiB } from "@torpor/core/limits";
 import type { Database } from "@torpor/db/database";
+import { query } from "@torpor/db/query";
+import type { TableShape } from "@torpor/db/tables";
 import { sql } from "drizzle-orm";
 import type { Plane } from "../plane.ts";
-import { backedUpTables, lineOf } from "./format.ts";
+import { backedUpTables, FORMAT, lineOf } from "./format.ts";
+
+const PAGE_ROWS = 1000;
+const SMALL_ROW_BYTES = 16 * KiB;
 
 /** Writes every table as it was at one moment. The embedded database serves nothing else meanwhile. */
 export async function exportBackup({ db }: Plane, to: Writable): Promise<void> {
@@ -12,20 +18,30 @@ export async function exportBackup({ db }: Plane, to: Writable): Promise<void> {
 
 async function* lines(tx: Database): AsyncGenerator<string> {
   let count = 0;
-  yield lineOf(["torpor-backup", 1]);
-  for (const { name, columns } of backedUpTables()) {
-    yield lineOf(["table", name, columns]);
-    await tx.execute(
-      sql`declare backup no scroll cursor for select row_to_json(t.*)::text as line from ${sql.identifier(name)} t`,
-    );
-    // A message can hold an answer of 64 MiB.
-    const atOnce = name === "messages" ? 50 : 1000;
-    for (let fetched = atOnce; fetched === atOnce; count += fetched) {
-      const rows = await tx.execute<{ line: string }>(sql.raw(`fetch ${atOnce} from backup`));
-      for (const { line } of rows) yield `${line}\n`;
-      fetched = rows.length;
+  yield lineOf(["torpor-backup", FORMAT]);
+  for (const table of backedUpTables()) {
+    yield lineOf(["table", table.name, table.columns]);
+    for await (const row of rowsOf(tx, table)) {
+      count++;
+      yield `${row}\n`;
     }
-    await tx.execute(sql`close backup`);
   }
   yield lineOf(["end", count]);
+}
+
+/** Small rows come a page at a time. A large one comes alone, since a message can hold an answer of 64 MiB. */
+async function* rowsOf(tx: Database, { name, texts }: TableShape): AsyncGenerator<string> {
+  const size = ["0::bigint", ...texts.map((column) => `coalesce(octet_length("${column}"), 0)`)].join(" + ");
+  const small = `case when ${size} <= ${SMALL_ROW_BYTES} then row_to_json(t.*)::text end`;
+  const alone = `select row_to_json(t.*)::text as line from "${name}" t where ctid = $1::text::tid`;
+  await query(tx, `declare backup no scroll cursor for select ctid::text as place, ${small} as line from "${name}" t`);
+  let page: { place: string; line: string | null }[];
+  do {
+    page = await tx.execute<(typeof page)[number]>(sql.raw(`fetch ${PAGE_ROWS} from backup`));
+    for (const { place, line } of page) {
+      if (line !== null) yield line;
+      else for (const large of await query<{ line: string }>(tx, alone, [place])) yield large.line;
+    }
+  } while (page.length === PAGE_ROWS);
+  await query(tx, "close backup");
 }

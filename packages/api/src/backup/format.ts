@@ -1,12 +1,16 @@
 import { knownTables, type TableShape } from "@torpor/db/tables";
 import { z } from "zod";
 
+/** New tables and columns need no new number, since a backup names its own. */
+export const FORMAT: number = 1;
+
 /**
  * A backup is JSON lines. Objects are rows, exactly as Postgres wrote them, so that no value passes through
  * JavaScript. Arrays are these markers.
  */
 export const marker = z.union([
-  z.tuple([z.literal("torpor-backup"), z.literal(1)]),
+  /** A later format may say more here. */
+  z.tuple([z.literal("torpor-backup"), z.int().min(1)], z.unknown()),
   z.tuple([z.literal("table"), z.string(), z.array(z.string()).min(1)]),
   /** With the number of rows, so that a file that was cut short is refused. */
   z.tuple([z.literal("end"), z.int()]),

@@ -80,7 +80,8 @@ async function insert(tx: Database, { table, columns, rows }: Batch): Promise<vo
 }
 
 function onConflict(table: string, columns: string[]): string {
-  if (table === "tokens") return "on conflict do nothing";
+  if (table === "tokens")
+    return "on conflict (id) do update set revoked_at = least(tokens.revoked_at, excluded.revoked_at)";
   if (table !== "hosts") return "";
   return `on conflict (name) do update set ${columns.map((column) => `"${column}" = excluded."${column}"`).join()}`;
 }

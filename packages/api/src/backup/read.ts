@@ -1,9 +1,8 @@
-import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { quote } from "@torpor/core/address/quote";
 import { MiB } from "@torpor/core/limits";
 import { badRequest } from "../errors.ts";
-import { backedUpTables, type Marker, marker } from "./format.ts";
+import { backedUpTables, FORMAT, type Marker, marker } from "./format.ts";
 
 export interface Batch {
   table: string;
@@ -19,7 +18,7 @@ export async function* readBackup(input: Readable): AsyncGenerator<Batch> {
   let batch: Batch | null = null;
   let [number, count, length] = [0, 0, 0];
   let ended = false;
-  for await (const line of createInterface({ input, crlfDelay: Infinity })) {
+  for await (const line of linesOf(input)) {
     number++;
     if (batch && line.startsWith("{")) {
       batch.rows.push(line);
@@ -31,8 +30,7 @@ export async function* readBackup(input: Readable): AsyncGenerator<Batch> {
       continue;
     }
     const mark = parseMarker(line);
-    if (number === 1 && mark?.[0] !== "torpor-backup")
-      throw badRequest("This is not a backup made by `torpor export`.");
+    if (number === 1) checkHeading(mark);
     if (!mark || ended) throw badRequest(`Line ${number} of the backup is damaged. Nothing was imported.`);
     if (batch && batch.rows.length > 0) yield batch;
     batch = mark[0] === "table" ? startTable(mark[1], mark[2]) : null;
@@ -40,6 +38,26 @@ export async function* readBackup(input: Readable): AsyncGenerator<Batch> {
   }
   if (!ended) throw badRequest("The backup is incomplete. Nothing was imported.");
 }
+
+/** Since Node 24, readline also ends a line at U+2028, which JSON leaves as it is inside a string. */
+async function* linesOf(input: Readable): AsyncGenerator<string> {
+  let partial = "";
+  for await (const chunk of input.setEncoding("utf8")) {
+    const lines: string[] = chunk.split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    yield* lines;
+  }
+  if (partial) yield partial;
+}
+
+function checkHeading(mark: Marker | null): void {
+  if (mark?.[0] !== "torpor-backup") throw badRequest("This is not a backup made by `torpor export`.");
+  if (mark[1] > FORMAT) throw tooNew(`the format ${mark[1]}`);
+}
+
+const tooNew = (what: string): Error =>
+  badRequest(`The backup is from a newer Torpor: it has ${what}. Upgrade, and import it again.`);
 
 function parseMarker(line: string): Marker | null {
   try {
@@ -53,7 +71,5 @@ function startTable(table: string, columns: string[]): Batch {
   const known = backedUpTables().find(({ name }) => name === table)?.columns ?? [];
   const unknown = columns.find((column) => !known.includes(column));
   if (unknown === undefined) return { table, columns, rows: [] };
-  throw badRequest(
-    `The backup is from a newer Torpor: it has ${quote(`${table}.${unknown}`)}. Upgrade, and import it again.`,
-  );
+  throw tooNew(quote(`${table}.${unknown}`));
 }
