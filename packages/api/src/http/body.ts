@@ -14,6 +14,6 @@ export function readBody(request: IncomingMessage, limit: number, refusal: () =>
       else if (size - chunk.length <= limit) reject(refusal());
     });
     request.on("error", () => reject(badRequest("The request was cut short.")));
-    request.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    request.on("end", () => resolve(new TextDecoder().decode(Buffer.concat(chunks))));
   });
 }

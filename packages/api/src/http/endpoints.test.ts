@@ -1,3 +1,6 @@
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { MiB } from "@torpor/core/limits";
 import { knownTables } from "@torpor/db/tables";
 import { afterAll, describe, expect, test } from "vitest";
@@ -48,6 +51,18 @@ describe("messages", () => {
     await api.messages.cancel((await api.messages.list({ address: "desk/2" }))[0]);
     expect(await waiting).toMatchObject({ status: 200, json: { status: "cancelled" } });
     expect(await post("desk/2?wait=1&timeout_seconds=0.01")).toMatchObject({ status: 202, json: { status: "queued" } });
+  });
+
+  test("a body may start with a byte order mark", async () => {
+    expect(await post("desk/1", '\ufeff{"text":"hi"}')).toMatchObject({ status: 202 });
+  });
+
+  test("a sender that reads only after sending all of a large body hears why it was refused", async () => {
+    const wire = connect(new URL(url).port, "127.0.0.1").pause();
+    const headers = `host: localhost\r\nconnection: close\r\nauthorization: Bearer ${server.token}`;
+    wire.write(`POST /api/messages/desk HTTP/1.1\r\n${headers}\r\ncontent-length: ${16 * MiB}\r\n\r\n`);
+    await promisify(wire.write).call(wire, Buffer.alloc(16 * MiB));
+    expect(await text(wire)).toMatch(/^HTTP\/1.1 413 .*1 MiB/s);
   });
 
   test.each([
@@ -140,7 +155,7 @@ describe("backups", () => {
   test("an import erases nothing unless forced, and a damaged one changes nothing", async () => {
     const backup = await backUp();
     await declare("later");
-    expect(await ask("PUT", "/api/backup", backup, { connection: "keep-alive" })).toMatchObject({
+    expect(await ask("PUT", "/api/backup", backup)).toMatchObject({
       status: 409,
       json: { error: expect.stringMatching(/--force/) },
     });
@@ -151,11 +166,23 @@ describe("backups", () => {
       [backup.slice(0, backup.lastIndexOf('["end"')), /incomplete/],
       [backup.replace(/\n\{.*/, ""), /incomplete/],
       [backup.replace('\n{"name":"desk"', '\n{"name"'), /agents are damaged/],
+      [backup.replace('["torpor-backup",1]', '["torpor-backup",2,"more"]'), /newer Torpor.*format 2/],
       [backup.replace('["table","agents"', '["table","pg_authid"'), /newer Torpor/],
     ]) {
       expect(await restore(damaged)).toMatchObject({ status: 400, json: { error: expect.stringMatching(words) } });
     }
     expect(await agents()).toEqual(["desk", "later", "narrow"]);
+  });
+
+  test("large rows come back whole, and a token that the backup has as revoked ends", async () => {
+    const payload = { text: "é😀".repeat(100_000) };
+    const { id } = (await post("desk/7", JSON.stringify(payload))).json;
+    const { id: tokenId, token } = await api.tokens.create({ role: "viewer" });
+    const revoked = new RegExp(`("id":"${tokenId}".*"revoked_at":)null`);
+
+    expect((await restore((await backUp()).replace(revoked, '$1"2020-01-01"').trimEnd())).status).toBe(200);
+    expect(await api.messages.get({ id })).toMatchObject({ payload });
+    expect((await ask("GET", "/metrics", undefined, bearer(token))).status).toBe(401);
   });
 
   test("an import brings back what was, interrupts what was unfinished, and revives no token", async () => {

@@ -1,6 +1,9 @@
 import type { ServerResponse } from "node:http";
+import { seconds } from "@torpor/core/time";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import type { ApiError } from "../errors.ts";
+
+const LINGER_MS = seconds(5);
 
 export function respondJson(response: ServerResponse, status: number, value: unknown): void {
   const body = `${JSON.stringify(value)}\n`;
@@ -10,7 +13,16 @@ export function respondJson(response: ServerResponse, status: number, value: unk
     "cache-control": "no-store",
     "x-content-type-options": "nosniff",
   });
-  response.end(body);
+  if (response.shouldKeepAlive || response.req.complete) response.end(body);
+  else endAfterRequest(response, body);
+}
+
+/** Closing on a body that is still arriving resets the connection, and most senders read nothing until they have sent it all. */
+function endAfterRequest(response: ServerResponse, body: string): void {
+  response.write(body);
+  const timer = setTimeout(() => response.end(), LINGER_MS);
+  response.once("close", () => clearTimeout(timer));
+  response.req.once("end", () => response.end()).resume();
 }
 
 export function respondError(response: ServerResponse, error: ApiError): void {

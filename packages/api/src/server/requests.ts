@@ -41,7 +41,9 @@ export function handleRequests(site: Site, gate: Gate): RequestListener {
   async function dispatch(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const exchange = { plane, request, response, url: gate(request) };
     const path = exchange.url.pathname;
-    const route = routes.find((route) => route.method === request.method && matches(route, path));
+    // Node leaves the body out of an answer to HEAD, which is what many health checks send.
+    const method = request.method === "HEAD" && path === "/healthz" ? "GET" : request.method;
+    const route = routes.find((route) => route.method === method && matches(route, path));
     if (route?.access === "anyone") return route.handleOpenly(exchange);
     if (route) return route.handle(exchange, requireAccess(await authenticate(exchange), route.access));
     if (path.startsWith("/trpc/")) return callProcedure(site, exchange, await authenticate(exchange));

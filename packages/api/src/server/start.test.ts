@@ -49,7 +49,8 @@ test("it listens on loopback, and only its owner can read its tokens or reach it
   const overSocket = (headers) =>
     rawRequest("http://any/trpc/tokens.whoami", { socketPath: join(home, "api.sock"), headers });
   expect([(await overSocket(bearer(server.token))).status, (await overSocket({})).status]).toEqual([200, 401]);
-  expect((await rawRequest(`${server.url}/healthz`)).status).toBe(200);
+  for (const method of ["GET", "HEAD"])
+    expect((await rawRequest(`${server.url}/healthz`, { method })).status).toBe(200);
 });
 
 test("a sign-in link names the server as its reader reached it", async () => {
