@@ -1,6 +1,8 @@
 import { days, hours, minutes, seconds } from "@torpor/core/time";
 import { events } from "@torpor/db/schema/events";
 import { footprints, instances } from "@torpor/db/schema/instances";
+import { proofs } from "@torpor/db/schema/proofs";
+import { rolloutClaims, rolloutMembers, rollouts } from "@torpor/db/schema/rollouts";
 import { samples } from "@torpor/db/schema/samples";
 import { sql } from "drizzle-orm";
 import { afterAll, beforeEach, expect, test } from "vitest";
@@ -90,6 +92,7 @@ test("old readings become averages, and are gone after a year", async () => {
 });
 
 test("old events are pruned, however many, and recent ones kept", async () => {
+  await recordEvents(db, [note("ahead", { at: clock.now + days(30) })]);
   await recordEvents(
     db,
     Array.from({ length: 4500 }, () => note("old")),
@@ -97,11 +100,34 @@ test("old events are pruned, however many, and recent ones kept", async () => {
   clock.advance(days(90) - hours(1));
   await recordEvents(db, [note("recent")]);
   await pruneHistory(plane);
-  expect(await db.$count(events)).toBe(4501);
+  expect(await db.$count(events)).toBe(4502);
 
   clock.advance(hours(2));
   await pruneHistory(plane);
-  expect(await summaries()).toEqual(["recent"]);
+  expect(await summaries()).toEqual(["ahead", "recent"]);
+});
+
+test("proofs and rollouts go after a year, but not an agent's last proof or a policy in force", async () => {
+  const ago = (count) => new Date(clock.now - days(count));
+  const times = (age) => ({ startedAt: ago(age), seenAt: ago(age), endedAt: ago(age) });
+  const proof = { driver: "command", scratch: "s", plannedCycles: 1, startedBy: "test", status: "finished" };
+  await db.insert(proofs).values([
+    { ...proof, ...times(500), agent: "a", id: "older" },
+    { ...proof, ...times(400), agent: "a", id: "last" },
+  ]);
+  const plan = { selector: {}, agents: [], policy: {}, stages: [], minCycles: 1, wakeBudgetMs: 1 };
+  for (const [id, age] of Object.entries({ dropped: 400, kept: 400, recent: 300 })) {
+    await db
+      .insert(rollouts)
+      .values({ ...plan, ...times(age), id, status: "completed", manual: false, exercise: false });
+    await db.insert(rolloutMembers).values({ rollout: id, address: "a" });
+  }
+  await db.insert(rolloutClaims).values({ rollout: "kept", agent: "a" });
+
+  await pruneHistory(plane);
+  const left = async (column) => (await db.select({ id: column }).from(column.table)).map(({ id }) => id).sort();
+  expect(await left(proofs.id)).toEqual(["last"]);
+  for (const column of [rollouts.id, rolloutMembers.rollout]) expect(await left(column)).toEqual(["kept", "recent"]);
 });
 
 test("events are listed oldest first, from the newest end or on from an id", async () => {

@@ -11,11 +11,27 @@ const LOGS = [
   { table: "receipts", at: "ended_at", keepMs: days(366) },
 ];
 
+/** A completed rollout's policy is in force for as long as it has a claim. */
+const ROLLOUT_OVER = "ended_at < $1 and not exists (select from rollout_claims where rollout = rollouts.id)";
+
 /** Rows that are done with. Messages are never among them, and a removed host's token stays so that it can be told. */
 const SPENT = [
   { table: "leases", where: "status = 'ended' and expires_at < $1", keepMs: days(90) },
   { table: "approvals", where: "status <> 'pending' and created_at < $1", keepMs: days(366) },
   { table: "tokens", where: "role <> 'host' and least(expires_at, revoked_at) < $1", keepMs: days(90) },
+  {
+    table: "proofs",
+    // An agent's last proof says whether it was ever proven.
+    where:
+      "ended_at < $1 and exists (select from proofs later where later.agent = proofs.agent and later.started_at > proofs.started_at)",
+    keepMs: days(366),
+  },
+  { table: "rollout_members", where: `rollout in (select id from rollouts where ${ROLLOUT_OVER})`, keepMs: days(366) },
+  {
+    table: "rollouts",
+    where: `${ROLLOUT_OVER} and not exists (select from rollout_members where rollout = rollouts.id)`,
+    keepMs: days(366),
+  },
   { table: "sign_ins", where: "expires_at < $1", keepMs: 0 },
 ];
 
@@ -24,7 +40,8 @@ export async function pruneHistory(plane: Plane, signal?: AbortSignal): Promise<
   async function remove(table: string, rows: string, keepMs: number): Promise<void> {
     const text = `delete from ${table} where ctid = any(array(${rows})) returning 1`;
     const before = new Date(plane.now() - keepMs).toISOString();
-    while (!signal?.aborted && (await query(plane.db, text, [before])).length === BATCH);
+    // A short batch is not the last one if a host's clock once ran ahead, and left a recent time among the old.
+    while (!signal?.aborted && (await query(plane.db, text, [before])).length > 0);
   }
   for (const { table, at, keepMs } of LOGS) {
     const oldest = `select ctid as row, id, ${at} from ${table} order by id limit ${BATCH}`;
