@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
@@ -19,6 +19,13 @@ test("a second owner is refused, naming the first, while the other role is free"
   (await lockHome(home, "server")).release();
   lock.release();
   expect(await lockOwner(home, "agentd")).toBeNull();
+});
+
+test("a home is marked with its format, and one in a later format is refused", async () => {
+  (await lockHome(home, "server")).release();
+  expect(readFileSync(join(home, "format"), "utf8")).toBe("1\n");
+  writeFileSync(join(home, "format"), "2\n");
+  await expect(lockHome(home, "agentd")).rejects.toThrow(/newer Torpor/);
 });
 
 test("a file that names a living process locks nothing", async () => {

@@ -3,6 +3,7 @@ import { closeSync, constants, existsSync, mkdirSync, openSync, readFileSync, wr
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { unless } from "../processes/errno.ts";
+import { checkFormat } from "./format.ts";
 
 export type HomeRole = "server" | "agentd";
 
@@ -31,6 +32,7 @@ const pathOf = (home: string, role: HomeRole): string => join(home, `${role}.loc
 /** Makes this process the only one of its role in `home`. The kernel lets go when it exits, however it does. */
 export async function lockHome(home: string, role: HomeRole): Promise<HomeLock> {
   mkdirSync(home, { recursive: true, mode: 0o700 });
+  checkFormat(home);
   const path = pathOf(home, role);
   let fd = tryLock(path, "exclusive");
   // `lockOwner` holds the lock for an instant when it finds it free.
