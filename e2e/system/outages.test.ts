@@ -2,12 +2,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createHttpClient } from "@torpor/client/http";
-import { HEARTBEAT_MS } from "@torpor/core/link/frames";
 import { expect, test } from "vitest";
 import { until } from "../rig/until.ts";
 import { ownRig } from "../rig/vitest.ts";
 import { createCertificate, createNetwork } from "./network.ts";
 import { startOwnPostgres } from "./own-postgres.ts";
+
+const HEARTBEAT_SECONDS = 2;
 
 test("three hosts and two servers lose and repeat nothing through a partition, a killed server and a Postgres crash", async () => {
   const postgres = startOwnPostgres();
@@ -17,7 +18,18 @@ test("three hosts and two servers lose and repeat nothing through a partition, a
   const serve = (port, home) =>
     rig.server({
       home,
-      args: ["--listen", address, "--port", port, "--tls-cert", cert, "--tls-key", key],
+      args: [
+        "--listen",
+        address,
+        "--port",
+        port,
+        "--tls-cert",
+        cert,
+        "--tls-key",
+        key,
+        "--heartbeat",
+        `${HEARTBEAT_SECONDS}s`,
+      ],
       env: { TORPOR_DATABASE_URL: postgres.url },
     });
   const [first, second] = await Promise.all([serve("18600", rig.home), serve("18700", rig.folder("second"))]);
@@ -68,7 +80,7 @@ test("three hosts and two servers lose and repeat nothing through a partition, a
     const before = await rig.until("on-c", ({ blockers }) => blockers.some(({ kind }) => kind === "turn"));
     await until("the agent to read it", () => agents.c.texts().length === 1);
     machines[2].cutOff();
-    const tenHeartbeats = sleep(10 * HEARTBEAT_MS);
+    const tenHeartbeats = sleep(10 * HEARTBEAT_SECONDS * 1000);
     const waiting = await post("c");
 
     expect(await rig.until("on-c", ({ stale }) => stale)).toMatchObject({

@@ -16,6 +16,8 @@ export interface Plane {
   periodic: Periodic;
   /** The folder of this server's own files. */
   home: string;
+  /** A link is given up after three of these in silence. */
+  heartbeatMs: number;
 }
 
 /** Keeps one value for each plane, made on first use: a prepared statement, a cache or a batcher. */

@@ -1,4 +1,4 @@
-import { HEARTBEAT_MS } from "@torpor/core/link/frames";
+import { HEARTBEAT_HEADER, HEARTBEAT_MS } from "@torpor/core/link/frames";
 import { silenceDetector } from "@torpor/core/link/silence";
 import { createTRPCClient, type OperationLink, type OperationResultObserver, TRPCClientError } from "@trpc/client";
 import { observable } from "@trpc/server/observable";
@@ -78,14 +78,16 @@ function dial(endpoint: Endpoint, signal?: AbortSignal): Promise<WebSocket> {
       reject(refusalOf(response, await readJson(response).catch(() => null)));
       ws.terminate();
     });
-    ws.on("upgrade", ({ socket }) => watchForSilence(ws, socket));
+    ws.on("upgrade", ({ socket, headers }) =>
+      watchForSilence(ws, socket, Number(headers[HEARTBEAT_HEADER]) || HEARTBEAT_MS),
+    );
     ws.on("open", () => resolve(ws));
   });
 }
 
 /** The server pings every heartbeat. A ping may be stuck behind a large frame, so pongs go up unasked too. */
-function watchForSilence(ws: WebSocket, wire: { bytesRead: number }): void {
+function watchForSilence(ws: WebSocket, wire: { bytesRead: number }, heartbeatMs: number): void {
   const isDead = silenceDetector();
-  const timer = setInterval(() => (isDead(wire.bytesRead) ? ws.terminate() : ws.pong()), HEARTBEAT_MS).unref();
+  const timer = setInterval(() => (isDead(wire.bytesRead) ? ws.terminate() : ws.pong()), heartbeatMs).unref();
   ws.on("close", () => clearInterval(timer));
 }

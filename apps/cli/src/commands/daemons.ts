@@ -1,5 +1,6 @@
-import { type Command, Option } from "commander";
-import { parseSize, wholeNumber } from "../arguments.ts";
+import { minutes, seconds } from "@torpor/core/time";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseDuration, parseSize, wholeNumber } from "../arguments.ts";
 import { connect } from "../connect.ts";
 import { command, type JsonOption, waitingCommand } from "../declare.ts";
 import { note, printResult } from "../output/print.ts";
@@ -57,12 +58,19 @@ function serving(daemon: Command): Command {
     .option("--tls-cert <file>", "serve HTTPS with this certificate chain")
     .option("--tls-key <file>", "and this private key")
     .option("--public-url <url>", "where browsers and hosts reach it, behind a proxy or by name")
+    .option("--heartbeat <duration>", "give a link up after three of these in silence (default: 5s)", parseHeartbeat)
     .addOption(allowInsecure())
     .addOption(
       new Option("--log-level <level>", "for the JSON log on stderr")
         .choices(["debug", "info", "warn", "error"])
         .env("TORPOR_LOG_LEVEL"),
     );
+}
+
+function parseHeartbeat(text: string): number {
+  const ms = parseDuration(text);
+  if (ms < seconds(1) || ms > minutes(1)) throw new InvalidArgumentError("It must be from 1s to 1m.");
+  return ms;
 }
 
 const memoryBudget = (): Option =>

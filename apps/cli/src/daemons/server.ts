@@ -17,6 +17,7 @@ export interface ServeOptions extends JsonOption {
   publicUrl?: string;
   allowInsecure?: boolean;
   logLevel?: string;
+  heartbeat?: number;
   /** Serves the API, but runs no schedule, bot or rollout. */
   dormant?: boolean;
 }
@@ -39,6 +40,7 @@ export async function serve({ tlsCert: cert, tlsKey: key, ...options }: ServeOpt
   return startServer({
     ...options,
     home,
+    heartbeatMs: options.heartbeat,
     tls: cert && key ? { cert, key } : undefined,
     allowInsecure: options.allowInsecure || allowsInsecure(),
     databaseUrl: process.env.TORPOR_DATABASE_URL || undefined,

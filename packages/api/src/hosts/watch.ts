@@ -1,4 +1,3 @@
-import { HEARTBEAT_MS } from "@torpor/core/link/frames";
 import { hosts } from "@torpor/db/schema/hosts";
 import { and, eq, isNotNull } from "drizzle-orm";
 import { systemCaller } from "../auth/caller.ts";
@@ -18,7 +17,7 @@ export function watchHosts(plane: Plane): () => Promise<void> {
       .select({ name: hosts.name, lastSeenAt: hosts.lastSeenAt })
       .from(hosts)
       .where(and(eq(hosts.missed, false), isNotNull(hosts.lastSeenAt)));
-    const before = performance.now() - lastRound < 2 * HEARTBEAT_MS ? silences : null;
+    const before = performance.now() - lastRound < 2 * plane.heartbeatMs ? silences : null;
     lastRound = performance.now();
     silences = new Map();
     for (const { name, lastSeenAt } of rows) {

@@ -46,7 +46,7 @@ export class Connection {
       this.#announceEnd = resolve;
     });
     const { bus } = plane;
-    const pulse = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
+    const pulse = setInterval(() => this.#beat(), plane.heartbeatMs).unref();
     this.#stops = [
       () => clearInterval(pulse),
       bus.subscribe(linkTo(host), (message) => this.#hear(message)),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { HEARTBEAT_MS, type Hello } from "@torpor/core/link/frames";
+import type { Hello } from "@torpor/core/link/frames";
 import { reconcile } from "@torpor/core/link/reconcile";
 import { storableJson } from "@torpor/db/columns";
 import { query } from "@torpor/db/query";
@@ -38,7 +38,7 @@ export function greet(plane: Plane, caller: HostCaller, hello: Hello): Promise<G
     const placements = new Map(placed.map((row) => [row.address, row]));
     const meeting = reconcile(hello, { databaseId: known, homeId: host.homeId, acked: host.acked, placements });
     if (meeting.type === "refused") throw badRequest(meeting.error);
-    refuseTwin(host, hello, act.now);
+    refuseTwin(host, hello, act.now, plane.heartbeatMs);
     if (meeting.type !== "continued") await startAfresh(act, host, hello, meeting.type);
 
     const reset = meeting.type === "restored";
@@ -63,8 +63,13 @@ export function greet(plane: Plane, caller: HostCaller, hello: Hello): Promise<G
 }
 
 /** Two daemons with one token would each look like the other's wiped home, and both would run every instance. */
-function refuseTwin({ name, connection, homeId, lastSeenAt }: HostRow, hello: Hello, now: number): void {
-  const alive = connection !== null && Math.abs(now - (lastSeenAt?.getTime() ?? 0)) < 3 * HEARTBEAT_MS;
+function refuseTwin(
+  { name, connection, homeId, lastSeenAt }: HostRow,
+  hello: Hello,
+  now: number,
+  heartbeatMs: number,
+): void {
+  const alive = connection !== null && Math.abs(now - (lastSeenAt?.getTime() ?? 0)) < 3 * heartbeatMs;
   if (alive && homeId !== hello.homeId) {
     throw refused(
       `Another agentd, with another home, is connected as ${name}. Give this one a token of its own: torpor host add NAME`,

@@ -31,7 +31,7 @@ export class Presence {
 
   /** A host that samples often still costs few commits. */
   async sampled(memory: HostMemory): Promise<void> {
-    if (performance.now() - this.#sampledAt <= HEARTBEAT_MS / 2) return;
+    if (performance.now() - this.#sampledAt <= Math.min(HEARTBEAT_MS, this.#plane.heartbeatMs) / 2) return;
     this.#sampledAt = performance.now();
     this.#sampledSinceBeat = true;
     await this.#markSeen(memory);

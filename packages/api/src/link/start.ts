@@ -21,7 +21,7 @@ export async function startLink(plane: Plane): Promise<() => Promise<void>> {
   const stopFollowing = bus.subscribe(followerOf("delegation"), results.nudge);
   const jobs = [
     results,
-    periodic.every("hosts", HEARTBEAT_MS, watchHosts(plane)),
+    periodic.every("hosts", plane.heartbeatMs, watchHosts(plane)),
     periodic.every("placement", SWEEP_MS, () => placeWaiting(plane)),
     periodic.every("orders", 2 * SWEEP_MS, () => sweepOrders(plane)),
   ];

@@ -3,7 +3,7 @@ import { type IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { GiB, KiB, MiB } from "@torpor/core/limits";
-import { HEARTBEAT_MS } from "@torpor/core/link/frames";
+import { HEARTBEAT_HEADER } from "@torpor/core/link/frames";
 import { silenceDetector } from "@torpor/core/link/silence";
 import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
 import { type WebSocket, WebSocketServer } from "ws";
@@ -34,6 +34,9 @@ export function serveSockets(site: Site): Sockets {
   const forPeople = new WebSocketServer({ noServer: true, maxPayload: MAX_CALL_BYTES, perMessageDeflate });
   // A host reports answers of up to 64 MiB, which JSON can make six times as long.
   const forHosts = new WebSocketServer({ noServer: true, maxPayload: GiB / 2 });
+  for (const sockets of [forPeople, forHosts]) {
+    sockets.on("headers", (headers) => headers.push(`${HEARTBEAT_HEADER}: ${plane.heartbeatMs}`));
+  }
 
   function hangUpAll(why: string): void {
     for (const ws of [...forPeople.clients, ...forHosts.clients]) hangUp(ws, GOING_AWAY, why);
@@ -83,7 +86,7 @@ function serve(
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
   const isDead = silenceDetector();
-  const pinging = setInterval(() => (isDead(wire.bytesRead) ? ws.terminate() : ws.ping()), HEARTBEAT_MS);
+  const pinging = setInterval(() => (isDead(wire.bytesRead) ? ws.terminate() : ws.ping()), plane.heartbeatMs);
   ws.once("close", () => {
     gone.abort();
     clearInterval(pinging);

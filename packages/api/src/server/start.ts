@@ -28,6 +28,7 @@ export interface ServerOptions extends NetworkOptions {
   /** Starts no background work, so that a server which is up only for a backup fires no schedule. */
   dormant?: boolean;
   logLevel?: string;
+  heartbeatMs?: number;
 }
 
 export interface RunningServer {
@@ -54,7 +55,7 @@ const BACKGROUND: ((plane: Plane) => Promise<Stop>)[] = [
 ];
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { home, databaseUrl, dashboardDir } = options;
+  const { home, databaseUrl, dashboardDir, heartbeatMs } = options;
   const log = createLog(options.logLevel);
   const network = planNetwork(options);
   const connectionFile = join(home, "connection.json");
@@ -72,7 +73,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   };
 
   try {
-    const { plane, close: closePlane } = await openPlane({ home, databaseUrl, log });
+    const { plane, close: closePlane } = await openPlane({ home, databaseUrl, log, heartbeatMs });
     stops.push(closePlane);
     let token = await ensureAdminToken(plane);
     for (const start of options.dormant ? [] : BACKGROUND) stops.push(await start(plane));

@@ -5,8 +5,10 @@ import type { AgentSpec, Desired, Policy } from "../manifest/spec.ts";
 
 /** Hosts and control planes work together only when this is equal. */
 export const LINK_VERSION: number = 1;
-/** Each end sends something at least this often, and gives the link up after three silent periods. */
+/** By default, each end sends something at least this often, and gives the link up after three silent periods. */
 export const HEARTBEAT_MS: number = 5000;
+/** With this header a server accepts a WebSocket, and names the period that both ends keep. */
+export const HEARTBEAT_HEADER: string = "torpor-heartbeat-ms";
 
 /** What a host says when it connects. */
 export interface Hello {
