@@ -12,26 +12,28 @@ export interface Release {
 }
 
 export const VARIABLE_NAME: RegExp = /^[A-Za-z_]\w*$/;
+const SIDECAR_EXEC = `become_sh -c 'exec "$@"' sh`;
 
 /** The text that releases a wrapper. It is one compound command, so sh runs none of it unless all has arrived. */
 export function releaseScript({ cwd, agent, sidecars, deaf }: Release): string {
+  const stdin = deaf ? "</dev/null" : "<&4";
   return [
     "{",
-    `agent() { ${become(agent, cwd)}${deaf ? " </dev/null" : ""}; }`,
-    ...sidecars.map((sidecar, index) => `sidecar${index}() { ${become(sidecar, cwd)}; }`),
+    `agent=${quote(`{ ${become(agent, cwd, "exec")} ${stdin} 4<&-; }`)}`,
+    ...sidecars.map((sidecar, index) => `sidecar${index}() { ${become(sidecar, cwd, SIDECAR_EXEC)}; }`),
     `supervise ${sidecars.map((_, index) => `sidecar${index}`).join(" ")}`,
     "}\n",
   ].join("\n");
 }
 
-function become({ command, args, env }: Invocation, cwd: string): string {
+function become({ command, args, env }: Invocation, cwd: string, exec: string): string {
   const exports = Object.entries(env).map(([name, value]) => {
     if (VARIABLE_NAME.test(name)) return `${name}=${quote(value)}`;
     throw new Error(`${JSON.stringify(name)} can't name an environment variable. Use only letters, digits and _.`);
   });
   // `command` keeps a name that the shell holds read-only from being fatal.
-  const enter = `cd -- ${quote(cwd)} || return; unset OLDPWD; command export ${exports.join(" ")}`;
-  return `${enter}; exec ${[command, ...args].map(quote).join(" ")}`;
+  const enter = `cd -- ${quote(cwd)} || exit; unset OLDPWD; command export ${exports.join(" ")}`;
+  return `${enter}; ${exec} ${[command, ...args].map(quote).join(" ")}`;
 }
 
 export function quote(text: string): string {

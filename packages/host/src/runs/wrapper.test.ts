@@ -55,6 +55,13 @@ test("arguments and variables arrive as they are", async () => {
   expect(await agent.ends()).toBe(0);
 });
 
+test.runIf(process.platform === "linux").each([
+  ["INT", 130],
+  ["QUIT", 131],
+])("SIG%s is not ignored by the agent", async (signal, code) => {
+  expect(await (await run(`ulimit -c 0; kill -${signal} $$`)).ends()).toBe(code);
+});
+
 test("the agent's stdin stays open without agentd, and ends on request", async () => {
   const agent = await run('while read -r line; do echo "$line"; done; exit 7');
   agent.input.send({ start: 0, text: "one" });

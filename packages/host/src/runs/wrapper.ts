@@ -1,4 +1,4 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcessByStdio, spawn, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import type { RunFolder } from "./folder.ts";
@@ -23,7 +23,7 @@ export class Wrapper {
 
   /** Resolves once the wrapper has joined its cgroup and made its FIFO. `marks` is its whole environment. */
   static async prepare(folder: RunFolder, marks: Record<string, string>, cgroup: string | null): Promise<Wrapper> {
-    source ??= readFileSync(new URL("./wrapper.sh", import.meta.url), "utf8");
+    source ??= readSource();
     const wrapper = new Wrapper(
       spawn("/bin/sh", ["-s", "torpor-wrapper"], { cwd: folder.path, env: marks, detached: true, stdio: "pipe" }),
     );
@@ -76,4 +76,11 @@ export class Wrapper {
       child.stdin.write(script);
     });
   }
+}
+
+function readSource(): string {
+  // Only GNU's `env` has this option.
+  const [env, option] = ["/usr/bin/env", "--default-signal=INT,QUIT"];
+  const reset = spawnSync(env, [option], { env: {}, stdio: "ignore" }).status === 0 ? `${env} ${option}` : "";
+  return `TORPOR_RESET_SIGNALS='${reset}'\n${readFileSync(new URL("./wrapper.sh", import.meta.url), "utf8")}`;
 }
