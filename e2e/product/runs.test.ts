@@ -89,6 +89,17 @@ read -r _`;
   expect(endings).toMatchObject([1, 2].map((generation) => ({ status: "answered", generation })));
 });
 
+test("an agent may chatter, end lines with CRLF, answer in pieces, and write to /dev/stdout", async () => {
+  const ready = `echo starting; read -r _; printf '\\357\\273\\277{"kind":"ready"}\\r\\n'`;
+  const pieces = `read -r _; printf '{"out'; sleep 0.05; printf 'put":"h\\377"}\\r\\n'`;
+  const reopening = `echo "note $((n += 1))" >/dev/stderr; echo '{"output":"same"}' >/dev/stdout`;
+  await resident("homely", `${ready}; ${pieces}; while read -r _; do ${reopening}; done`);
+  for (const output of ["h\uFFFD", "same", "same", "same"]) {
+    expect(await rig.send("homely")).toMatchObject({ output, generation: 1 });
+  }
+  expect((await rig.api.instances.logs.query({ address: "homely", lines: 1 })).text).toBe("note 3\n");
+});
+
 test("a slow start is waited for, and one that never gets ready is ended with its stderr in the error", async () => {
   const slow = await rig.scripted("slow", { holdStart: "start" });
   const folder = await resident("never", "echo $$ >pid; echo 'waiting for the database' >&2; exec sleep 600", {

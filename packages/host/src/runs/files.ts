@@ -75,7 +75,7 @@ export class RunFiles {
       this.stdout.discard();
       return false;
     }
-    const lines = this.listener.lines && this.stdout.lines.next();
+    const lines = this.listener.lines && this.stdout.next();
     if (lines) this.#take(lines);
     const breach = this.stdout.breach(this.listener.lines !== null);
     if (breach !== null) {

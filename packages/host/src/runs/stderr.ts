@@ -2,6 +2,7 @@ import { closeSync, fstatSync, ftruncateSync, openSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { KiB, MiB } from "@torpor/core/limits";
 import { readRange } from "./lines.ts";
+import { Rewrites } from "./rewrites.ts";
 import { Watch } from "./watch.ts";
 
 const PASS_BYTES = 256 * KiB;
@@ -13,6 +14,7 @@ const REST_MS = 10;
 export class RunStderr {
   readonly #fd: number;
   readonly #watch: Watch;
+  readonly #rewrites: Rewrites;
   readonly #decoder = new StringDecoder();
   /** The last words before the file was emptied. */
   #before = "";
@@ -23,6 +25,7 @@ export class RunStderr {
     private readonly onText: (text: string) => void,
   ) {
     this.#fd = openSync(path, "r+");
+    this.#rewrites = new Rewrites(this.#fd);
     this.#watch = new Watch(path, () => {
       if (this.pump()) this.#watch.rest(REST_MS);
     });
@@ -31,7 +34,7 @@ export class RunStderr {
   /** Whether there was anything new. */
   pump(): boolean {
     const size = fstatSync(this.#fd).size;
-    if (size < this.offset) this.offset = 0;
+    if (this.#rewrites.happened() || size < this.offset) this.offset = 0;
     if (size === this.offset) return false;
     const start = Math.max(this.offset, size - PASS_BYTES);
     const skipped = start - this.offset;
@@ -41,6 +44,7 @@ export class RunStderr {
       // What is written between this read and the truncation is lost, so nothing else happens between them.
       parts.push(readRange(this.#fd, size, size + PASS_BYTES));
       ftruncateSync(this.#fd, 0);
+      this.#rewrites.forget();
       this.offset = 0;
     }
     const text = this.#decoder.write(Buffer.concat(parts));

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { closeSync, fstatSync, ftruncateSync, openSync } from "node:fs";
 import { MAX_OUTPUT_BYTES, MiB } from "@torpor/core/limits";
 import { LineReader, readRange } from "./lines.ts";
+import { Rewrites } from "./rewrites.ts";
 import { Watch } from "./watch.ts";
 
 const RECLAIM_FROM_BYTES = 4 * MiB;
@@ -13,9 +14,12 @@ const REST_MS = 5;
 export class RunStdout {
   readonly #fd: number;
   readonly #watch: Watch;
+  readonly #rewrites: Rewrites;
   lines: LineReader;
   #reclaimed = 0;
   #canPunch = process.platform === "linux";
+  /** Such an agent may write the same answer over its last, which only shows if we empty the file in between. */
+  #rewritten = false;
 
   constructor(
     private readonly path: string,
@@ -25,6 +29,7 @@ export class RunStdout {
     this.#fd = openSync(path, "r+");
     // A shorter file was emptied just before agentd died.
     this.lines = new LineReader(this.#fd, this.size() < offset ? 0 : offset);
+    this.#rewrites = new Rewrites(this.#fd);
     this.#watch = new Watch(path, onChange);
   }
 
@@ -34,6 +39,16 @@ export class RunStdout {
 
   size(): number {
     return fstatSync(this.#fd).size;
+  }
+
+  /** The lines that end in the next stretch of the file, or `null` at its end. */
+  next(): string[] | null {
+    if (this.#rewrites.happened()) {
+      this.#rewritten = true;
+      this.#startOver();
+    }
+    // Nothing is read that `rewrites` has not seen the start of.
+    return this.#rewrites.sawText ? this.lines.next() : null;
   }
 
   /** All of it, for a one-shot command. */
@@ -57,7 +72,7 @@ export class RunStdout {
   }
 
   get reclaimable(): boolean {
-    return this.offset - this.#reclaimed >= RECLAIM_FROM_BYTES;
+    return this.offset - this.#reclaimed >= (this.#rewritten ? 1 : RECLAIM_FROM_BYTES);
   }
 
   /**
@@ -66,7 +81,7 @@ export class RunStdout {
    */
   reclaim(quiet: boolean, saved: (then: () => void) => void): void {
     const { offset } = this;
-    if (this.#canPunch) {
+    if (this.#canPunch && !this.#rewritten) {
       this.#reclaimed = offset;
       saved(() =>
         execFile("fallocate", ["--punch-hole", "--length", `${offset}`, this.path], (error) => {
@@ -75,8 +90,8 @@ export class RunStdout {
       );
     } else if (quiet && this.size() === offset) {
       ftruncateSync(this.#fd, 0);
-      this.lines = new LineReader(this.#fd, 0);
-      this.#reclaimed = 0;
+      this.#rewrites.forget();
+      this.#startOver();
       saved(() => {});
     }
   }
@@ -84,5 +99,10 @@ export class RunStdout {
   close(): void {
     this.#watch.close();
     closeSync(this.#fd);
+  }
+
+  #startOver(): void {
+    this.lines = new LineReader(this.#fd, 0);
+    this.#reclaimed = 0;
   }
 }

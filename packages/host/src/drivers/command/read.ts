@@ -23,9 +23,11 @@ export function read(state: CommandState, line: string): Step {
 
 function parse(line: string): Frame | null {
   // A throw costs far more than this look, and an agent may print a great deal of stray text.
-  if (!line.trimStart().startsWith("{")) return null;
+  // `\s` takes .NET's byte order mark too. Zeros come from an agent that writes on past the end of an emptied file.
+  const json = line.replace(/^[\s\0]+/, "");
+  if (!json.startsWith("{")) return null;
   try {
-    return JSON.parse(line);
+    return JSON.parse(json);
   } catch {
     return null;
   }
