@@ -43,11 +43,16 @@ test("a question is denied when there is no terminal to ask at", async () => {
   expect(stdout).toMatch(/^denied/);
 });
 
-test("Ctrl-C ends the agent and all that it started", async () => {
-  const folder = rig.write("stuck", { script: "(trap '' TERM; sleep 600 &); echo >began; exec sleep 600" });
+test.each([
+  ["SIGINT", { status: 130, stdout: "" }],
+  ["SIGKILL", { stdout: "" }],
+])("%s ends the agent and all that it started", async (signal, result) => {
+  const folder = rig.write(signal, { script: "(trap '' TERM; sleep 600 &); echo >began; exec sleep 600" });
   const program = run(folder);
   await until("it to begin", () => readFileSync(join(folder, "began")));
-  expect(await program.kill("SIGINT")).toMatchObject({ status: 130, stdout: "" });
+  expect(await program.kill(signal)).toMatchObject(result);
+  if (signal === "SIGKILL")
+    await until("the clearing up", () => processesUnder(rig.dir).length + readdirSync(TMPDIR).length === 0);
 });
 
 test("a worktree is made for the call, and the repository is left as it was", async () => {

@@ -19,4 +19,8 @@ export function addRunCommands(program: Command): void {
     .action(async (path: string, text: string | undefined, options: RunOptions) => {
       await (await import("../run/run-once.ts")).runOnce(path, text, options);
     });
+
+  program.command("clear-away-run <home>", { hidden: true }).action(async (home: string) => {
+    await (await import("@torpor/host/engine/alone")).clearAway(home);
+  });
 }

@@ -41,6 +41,7 @@ export async function runOnce(path: string, text: string | undefined, options: R
     route,
     mail,
     dryRun: options.dryRun ?? false,
+    clearAwayCommand: [process.execPath, ...process.argv.slice(1, 2), "clear-away-run"],
     signal: cancel.signal,
     log: (lines) => note(lines.trimEnd()),
     ask: askAtTerminal,

@@ -1,6 +1,8 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Route } from "@torpor/core/address/route";
 import type { Fact } from "@torpor/core/lifecycle/facts";
 import type { OrderBody } from "@torpor/core/lifecycle/orders";
@@ -18,30 +20,33 @@ export interface Errand {
   route: Route;
   mail: Omit<Mail, "seq">;
   dryRun: boolean;
+  /** A command that calls `clearAway` on the folder that is added to it. It runs if this process is killed. */
+  clearAwayCommand: string[];
   /** Ends the agent, and rejects with the reason. */
   signal: AbortSignal;
   log(text: string): void;
   ask(question: Question, signal: AbortSignal): Promise<Decision>;
 }
 
+const HOME_PREFIX = "torpor-run-";
+const UNCONNECTED = { serverUrl: null, spares: 0, memoryBudgetBytes: null, onSignal: (): void => {} };
+
 type Ending = Extract<Fact, { type: "message" }>;
 
 /** Has an agent answer one message, on an engine whose home lasts for this call. Nothing is left afterwards. */
 export async function answerAlone(errand: Errand): Promise<Ending> {
-  const home = await mkdtemp(join(tmpdir(), "torpor-run-"));
+  const home = await mkdtemp(join(tmpdir(), HOME_PREFIX));
+  const standDown = whenKilled([...errand.clearAwayCommand, home]);
   let hear: (fact: Fact) => void = () => {};
   try {
     const engine = await Engine.open(openJournal(home, errand.log), {
       home,
-      serverUrl: null,
+      ...UNCONNECTED,
       cliPath: process.argv[1] ?? null,
       dryRun: errand.dryRun,
-      spares: 0,
-      memoryBudgetBytes: null,
       onFacts: (facts) => {
         for (const fact of facts) hear(fact);
       },
-      onSignal: () => {},
       warn: errand.log,
     });
     const over = new AbortController();
@@ -67,7 +72,34 @@ export async function answerAlone(errand: Errand): Promise<Ending> {
     }
   } finally {
     await removeFolder(home);
+    await standDown();
   }
+}
+
+/** Ends all that a killed `answerAlone` left, and removes its home. */
+export async function clearAway(home: string): Promise<void> {
+  if (!basename(home).startsWith(HOME_PREFIX)) throw new Error(`${home} was not made by torpor run.`);
+  const ignore = (): void => {};
+  const options = { ...UNCONNECTED, home, cliPath: null, halted: true, onFacts: ignore, warn: ignore };
+  const engine = await Engine.open(openJournal(home, ignore), options);
+  await settle(engine);
+  for (const { address } of engine.fleet.instances()) await forgetInstance(engine.host, address);
+  await engine.close();
+  await removeFolder(home);
+}
+
+/** Leaves a shell that runs the command if this process dies before calling the returned function. */
+function whenKilled(command: string[]): () => Promise<unknown> {
+  const shell = spawn("/bin/sh", ["-c", 'read -r _ || exec "$@"', "torpor-run", ...command], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  const gone = once(shell, "exit").catch(() => {});
+  shell.stdin.on("error", () => {});
+  return () => {
+    shell.stdin.end("\n");
+    return gone;
+  };
 }
 
 /** Plays the control plane: declares the agent, and returns the way to give its instance an order. */
