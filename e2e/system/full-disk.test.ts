@@ -34,7 +34,7 @@ test("while a host's disk is full nothing is delivered or torn down, and afterwa
   disk.fill();
   // More than the journal has set aside.
   const message = await rig.post("reader", { text: "during", pad: "x".repeat(600 * KiB) });
-  await agentd.until("its warning", () => agentd.log.includes("journal can't be written"));
+  await rig.until("reader", ({ error }) => error?.includes("no space left"));
   await expect(rig.api.instances.suspend.mutate({ address: "sleeper", timeoutMs: 1000 })).rejects.toThrow();
   expect([reader.texts(), isAlive(pid)]).toEqual([["before"], true]);
 
@@ -44,7 +44,7 @@ test("while a host's disk is full nothing is delivered or torn down, and afterwa
 
   disk.free();
   expect(await rig.api.messages.wait.query({ id: message.id })).toMatchObject({ output: "during", generation: 1 });
-  await rig.until("sleeper", "cold");
+  await rig.until("sleeper", ({ state, error }) => state === "cold" && error === null);
   expect([reader.texts(), isAlive(pid)]).toEqual([["before", "during"], false]);
 });
 

@@ -72,6 +72,7 @@ CREATE TABLE "hosts" (
 	"version" text,
 	"platform" text,
 	"memory" jsonb,
+	"trouble" text,
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint

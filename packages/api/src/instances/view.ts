@@ -34,6 +34,7 @@ interface Row extends Footprint {
   queued: number;
   revision: number;
   reachable: boolean;
+  trouble: string | null;
 }
 
 /** Instances as people see them, by address. `where` may name the columns of `instances`. */
@@ -42,7 +43,7 @@ export async function readInstances(plane: Plane, where: SQL = sql`true`): Promi
   const rows = (await plane.db.execute(sql`
     select instances.address, agent, key, instances.host, unplaced, override, state, instances.generation,
       session, workspace, status, side_processes as "sampledSide", revision::float8,
-      connection is not null as reachable,
+      connection is not null as reachable, trouble,
       (case when state = 'cold' then released_bytes else 0 end)::float8 as "releasedBytes",
       live * coalesce(processes, 0) as processes, live * coalesce(threads, 0) as threads,
       live * coalesce(pss_bytes, 0)::float8 as "pssBytes", live * coalesce(swap_bytes, 0)::float8 as "swapBytes",
@@ -93,7 +94,7 @@ function instanceView(row: Row, { spec, desired }: KnownAgent): Instance {
     since: iso(status?.since ?? row.placedAt),
     generation: row.generation,
     stale: row.host !== null && !row.reachable,
-    error: row.unplaced ?? status?.error ?? null,
+    error: row.unplaced ?? row.trouble ?? status?.error ?? null,
     blockers: blockerViews(status?.blockers ?? []),
     waiting: row.queued > 0 ? whyQueued(circumstances) : desired === "paused" ? null : obstacle(circumstances),
     retiring: status?.retiring ?? null,

@@ -76,6 +76,7 @@ export const signalSchema: z.ZodType<Signal, Signal> = z.discriminatedUnion("typ
     type: z.literal("sample"),
     memory,
     instances: z.array(footprint.extend({ address: text, generation: count, sideProcesses })),
+    trouble: short.optional(),
   }),
   z.object({ type: z.literal("progress"), address: text, messageId: optionalText, text }),
   z.object({ type: z.literal("answer"), id: text, value: z.unknown(), error: optionalText }),

@@ -2,6 +2,7 @@ import type { Signal } from "@torpor/core/link/frames";
 import type { HostCaller } from "../auth/caller.ts";
 import { progressOf } from "../bus/topics.ts";
 import { storeFootprints } from "../hosts/footprints.ts";
+import { storeTrouble } from "../hosts/trouble.ts";
 import type { Plane } from "../plane.ts";
 import type { Connection } from "./connection.ts";
 import { connectionOf, heldLinks } from "./held.ts";
@@ -11,6 +12,7 @@ type SampleSignal = Extract<Signal, { type: "sample" }>;
 
 /** What was last stored for each link, so that a host at rest costs few commits. */
 const stored = new WeakMap<Connection, string>();
+const troubles = new WeakMap<Connection, string | null>();
 
 /** Passes on what a host says outside its outbox. All but samples go out before anything is awaited, and so in order. */
 export async function hearSignals(plane: Plane, caller: HostCaller, signals: Signal[]): Promise<null> {
@@ -33,8 +35,11 @@ export async function hearSignals(plane: Plane, caller: HostCaller, signals: Sig
   return null;
 }
 
-async function storeSample(plane: Plane, connection: Connection, { memory, instances }: SampleSignal): Promise<void> {
+async function storeSample(plane: Plane, connection: Connection, sample: SampleSignal): Promise<void> {
+  const { memory, instances, trouble = null } = sample;
   await connection.presence.sampled(memory);
+  if (trouble !== troubles.get(connection)) await storeTrouble(plane, connection.host, trouble);
+  troubles.set(connection, trouble);
   const figures = JSON.stringify(instances);
   if (figures === stored.get(connection)) return;
   await storeFootprints(plane, connection.host, instances, { complete: true });

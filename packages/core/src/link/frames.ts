@@ -110,7 +110,13 @@ export interface Entry {
 /** What goes up outside the outbox: never stored on the host, and never sent twice. */
 export type Signal =
   /** Doubles as the heartbeat. It lists instances that have a run or a side process. */
-  | { type: "sample"; memory: HostMemory; instances: Sample[] }
+  | {
+      type: "sample";
+      memory: HostMemory;
+      instances: Sample[];
+      /** What holds the whole host up, such as a full disk. A fact could not say so, since facts need the disk. */
+      trouble?: string;
+    }
   /** Live text of the turn in progress. */
   | { type: "progress"; address: string; messageId: string | null; text: string }
   | { type: "answer"; id: string; value: unknown; error: string | null }

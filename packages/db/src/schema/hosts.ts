@@ -23,6 +23,8 @@ export const hosts = pgTable("hosts", {
   version: prose("version"),
   platform: prose("platform"),
   memory: document("memory").$type<HostMemory>(),
+  /** What its last sample said holds it up. */
+  trouble: prose("trouble"),
   createdAt: moment("created_at").notNull(),
 });
 

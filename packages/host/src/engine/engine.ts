@@ -52,7 +52,11 @@ export class Engine implements Machine {
     this.#store = new FleetStore(journal);
     this.fleet = new Fleet(this.#store.load());
     this.#clock = new Clock(this.host.bootId, journal.get("clock") as SavedClock | undefined);
-    journal.onRetry = () => this.#step();
+    journal.onRetry = () => {
+      this.#step();
+      // Only a sample can say that the disk refuses writes, or takes them again.
+      this.host.sampler.soon();
+    };
   }
 
   /** Resolves once the runs of the last owner have been adopted. The caller makes sure that there is no other. */

@@ -45,6 +45,8 @@ export class Host {
   readonly spares: Spares;
   readonly sampler: Sampler;
   readonly surroundings: Surroundings;
+  /** Why starts are waiting, by run. */
+  readonly stalledStarts: Map<string, string> = new Map();
   readonly #chores = new Set<Promise<void>>();
 
   constructor(
@@ -63,6 +65,14 @@ export class Host {
     if (cliPath !== null) writeShim(this.paths.bin, cliPath);
     const binDir = cliPath === null ? null : this.paths.bin;
     this.surroundings = { home, inherited: inheritable(process.env), binDir, serverUrl, allowInsecure, dryRun };
+  }
+
+  /** What holds the whole host up, if anything does. */
+  trouble(): string | undefined {
+    const { trouble } = this.journal;
+    if (trouble) return `Its host can't write to disk, so nothing is started, delivered or ended: ${trouble.message}`;
+    const [stalled] = this.stalledStarts.values();
+    return stalled && `Its host can't start anything: ${stalled}`;
   }
 
   /** Work that nobody waits for, but that should finish before the engine closes. */

@@ -137,7 +137,7 @@ export class Sampler {
     this.#tellOfSideProcesses(samples);
     const instances = [...samples.values()];
     host.machine.measure(this.memory, instances);
-    host.options.onSignal({ type: "sample", memory: this.memory, instances });
+    host.options.onSignal({ type: "sample", memory: this.memory, instances, trouble: host.trouble() });
   }
 
   #tellOfSideProcesses(samples: Map<string, Sample>): void {

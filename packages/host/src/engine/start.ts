@@ -52,7 +52,7 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
   const { address } = run.origin;
   const { spec, mail } = launch;
   const { signal } = run.stopping;
-  const { enclosure, folder, wrapper } = await takeSpare(host, signal);
+  const { enclosure, folder, wrapper } = await takeSpare(host, run).finally(() => host.stalledStarts.delete(run.key));
   run.progress.enclosure = enclosure;
   run.wrapper = wrapper;
 
@@ -111,15 +111,20 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
 }
 
 /** A full disk or an unreadable process table is the host's trouble, which passes, and no failure of the agent. */
-async function takeSpare(host: Host, signal: AbortSignal): Promise<Spare> {
-  for (let warned = false; ; warned = true) {
+async function takeSpare(host: Host, { key, stopping: { signal } }: Run): Promise<Spare> {
+  for (;;) {
     signal.throwIfAborted();
     try {
       return await host.spares.take();
     } catch (error) {
       const passes = error instanceof UnreadableTableError || /no space left|quota exceeded/i.test(`${error}`);
       if (!passes) throw error;
-      if (!warned) host.options.warn(`A start is waiting: ${(error as Error).message}`);
+      const { message } = error as Error;
+      if (!host.stalledStarts.has(key)) {
+        host.options.warn(`A start is waiting: ${message}`);
+        host.stalledStarts.set(key, message);
+        host.sampler.soon();
+      }
       await setTimeout(seconds(1), undefined, { signal });
     }
   }
