@@ -99,7 +99,7 @@ test("forty blocked tasks with dev servers all go cold on a remote host, and a r
 });
 
 test("a host over its budget sheds idle instances, the least recently used first, and keeps the busy one", async () => {
-  const rig = await ownRig();
+  const rig = await ownRig({ database: "postgres" });
   await rig.server();
   await rig.agentd("small", { args: ["--memory-budget", "600MiB"] });
   const source = `
@@ -137,7 +137,7 @@ test("a host over its budget sheds idle instances, the least recently used first
 });
 
 test("after a restart, forty instances with mail start a few at a time, and the sixty without stay cold", async () => {
-  const rig = await ownRig();
+  const rig = await ownRig({ database: "postgres" });
   await rig.server();
   const agentd = await rig.agentd();
   const folder = rig.write("seat", {});

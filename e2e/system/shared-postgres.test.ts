@@ -97,25 +97,29 @@ test("a backup goes from the embedded database to Postgres and back with nothing
   expect(agent.texts().slice(1)).toEqual(["after the backup", "restored"]);
 });
 
-test("a server that starts leaves the other's hosts connected", async () => {
-  await servers[1].restart();
+test("a server that starts leaves the other its hosts and the periodic work, and takes that over when it dies", async () => {
+  const holders = async (mode) =>
+    (
+      await sql`select pid from pg_locks join pg_database on oid = database where locktype = 'advisory' and mode = ${mode} and datname = current_database()`
+    ).map(({ pid }) => pid);
+  const leaders = () => holders("ExclusiveLock");
+  const readings = async () => (await sql`select from samples where series = 'fleet'`).length;
+  const [first, second] = servers;
+
+  await second.kill();
+  await until(
+    "the first to lead alone",
+    async () => (await holders("ShareLock")).length === 1 && (await leaders()).length === 1,
+  );
+  const [leader] = await leaders();
+  await second.start();
   expect(await rig.api.hosts.list.query()).toMatchObject([{ reachable: true }]);
   expect(await rig.api.events.list.query({ type: "host.connected" })).toHaveLength(1);
-});
+  expect(await leaders()).toEqual([leader]);
 
-test("one server does the periodic work, and the other takes over when it dies", async () => {
-  const leaders = async () =>
-    (
-      await sql`select pid from pg_locks join pg_database on oid = database where locktype = 'advisory' and mode = 'ExclusiveLock' and datname = current_database()`
-    ).map(({ pid }) => pid);
-  const readings = async () => (await sql`select from samples where series = 'fleet'`).length;
-  const [first, ...more] = await leaders();
-  expect(more).toEqual([]);
-
-  // Whichever of the two leads, it has died by the end of this.
-  for (const server of servers) await server.restart();
-  await until("a new leader", async () => (await leaders()).some((pid) => pid !== first));
+  await first.kill();
   const count = await readings();
+  await until("a new leader", async () => (await leaders()).some((pid) => pid !== leader));
   await until("another reading", async () => (await readings()) > count);
   expect(await leaders()).toHaveLength(1);
 });
