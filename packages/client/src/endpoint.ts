@@ -32,5 +32,6 @@ export function urlOf({ url, allowInsecure }: Endpoint, path: string): URL {
 }
 
 export function unreachable({ url }: Endpoint, cause: Error & { code?: string }): ClientError {
-  return new TRPCClientError(`No answer from the server at ${url}: ${cause.message || cause.code}`, { cause });
+  const why = `${cause.message || cause.code}`.replace(/\.?$/, ".");
+  return new TRPCClientError(`No answer from the server at ${url}: ${why}`, { cause });
 }

@@ -3,10 +3,11 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { HEARTBEAT_HEADER } from "@torpor/core/link/frames";
 import { sql } from "drizzle-orm";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
-import { bearer, rawRequest } from "../testing/raw-request.ts";
+import { bearer, rawRequest, UPGRADE } from "../testing/raw-request.ts";
 import { startTestServer } from "../testing/server.ts";
 import { planNetwork } from "./listen.ts";
 import { createLog } from "./log.ts";
@@ -26,7 +27,7 @@ for (const [name, text] of Object.entries(pages)) {
   writeFileSync(join(folder, name), text);
 }
 
-const server = await startTestServer({ dashboardDir: join(folder, "out") });
+const server = await startTestServer({ dashboardDir: join(folder, "out"), heartbeatMs: 20_000 });
 const { home } = server.options;
 afterAll(async () => {
   await server.close();
@@ -51,6 +52,11 @@ test("it listens on loopback, and only its owner can read its tokens or reach it
   expect([(await overSocket(bearer(server.token))).status, (await overSocket({})).status]).toEqual([200, 401]);
   for (const method of ["GET", "HEAD"])
     expect((await rawRequest(`${server.url}/healthz`, { method })).status).toBe(200);
+});
+
+test("a socket is told the server's heartbeat", async () => {
+  const { headers } = await rawRequest(`${server.url}/trpc`, { headers: { ...UPGRADE, ...bearer(server.token) } });
+  expect(headers[HEARTBEAT_HEADER]).toBe("20000");
 });
 
 test("a sign-in link names the server as its reader reached it", async () => {
