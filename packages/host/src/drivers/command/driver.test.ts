@@ -170,7 +170,7 @@ test("an agent that did not resume is not listened to any more", async () => {
 
 test("huge labels and errors are cut, saying so, and many jobs are all tracked but not all listed", async () => {
   const coder = await asked();
-  const job = (id, state, label) => coder.says({ kind: "job", job: id, state, label }).reports[0].jobs;
+  const job = (id, state, label) => coder.says({ kind: "job", job: id, state, label }).reports[0]?.jobs;
   expect(job("big", "started", "x".repeat(5000))[0].label).toMatch(/^x{1000}… \(4000 more characters\)$/);
   for (let id = 0; id < 200; id++) job(id, "started");
   expect(job("big", "finished")).toHaveLength(100);
@@ -178,4 +178,20 @@ test("huge labels and errors are cut, saying so, and many jobs are all tracked b
   expect(job(198, "finished")).toEqual([{ id: "199", label: "199" }]);
   const [{ output, error }] = coder.says({ ok: false, output: "y".repeat(50_000) }).reports;
   expect([output.length, error.length < 9000]).toEqual([50_000, true]);
+});
+
+test("thousands of jobs keep the state small, and hold the run until the last has finished", () => {
+  let state = { phase: "ready", jobs: [] };
+  let listed = [];
+  const say = (job, word) => {
+    const step = commandDriver.read(state, JSON.stringify({ kind: "job", job, state: word }));
+    state = step.state;
+    listed = step.reports[0]?.jobs ?? listed;
+  };
+  for (let job = 0; job < 1500; job++) say(job, "started");
+  expect(state.jobs).toHaveLength(1000);
+  for (let job = 0; job < 1499; job++) say(job, "finished");
+  expect(listed).toHaveLength(1);
+  say(1499, "finished");
+  expect(listed).toEqual([]);
 });

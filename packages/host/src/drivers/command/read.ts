@@ -12,6 +12,8 @@ const SENTENCE_CHARS = 8000;
 const DETAIL_CHARS = 1_000_000;
 /** One job is enough to keep a run up, so the machine need not hear of thousands. */
 const LISTED = 100;
+/** The list is copied for each frame and journalled for each step. */
+const NAMED_JOBS = 1000;
 
 export function read(state: CommandState, line: string): Step {
   if (state.phase === "refused" || line.trim() === "") return { state };
@@ -91,7 +93,7 @@ function proof(state: CommandState, frame: Frame): Step | string {
   if (fence === null || text(frame.fence) !== `${fence}`) return "it names no open fence";
   let report: DriverReport = { type: "quiescent", fence };
   if (frame.kind === "busy") {
-    const kind = state.jobs.length > 0 ? "job" : "unknown";
+    const kind = listedJobs(state).length > 0 ? "job" : "unknown";
     report = { type: "busy", fence, kind, detail: text(frame.reason, NAME_CHARS) ?? "the agent says that it is busy" };
   } else if (frame.ok === false) {
     report = { type: "flushFailed", fence, error: text(frame.error, SENTENCE_CHARS) ?? "the agent could not flush" };
@@ -104,8 +106,22 @@ function job(state: CommandState, frame: Frame): Step | string {
   if (id === null) return 'it has no "job"';
   if (frame.state !== "started" && frame.state !== "finished") return 'its "state" is not "started" or "finished"';
   const jobs = state.jobs.filter((other) => other.id !== id);
-  if (frame.state === "started") jobs.push({ id, label: text(frame.label, NAME_CHARS) ?? id });
-  return { state: { ...state, jobs }, reports: [{ type: "jobs", jobs: jobs.slice(0, LISTED) }] };
+  let unnamedJobs = state.unnamedJobs ?? 0;
+  if (frame.state === "finished") {
+    if (jobs.length === state.jobs.length && unnamedJobs > 0) unnamedJobs--;
+  } else if (jobs.length < NAMED_JOBS) jobs.push({ id, label: text(frame.label, NAME_CHARS) ?? id });
+  else unnamedJobs++;
+
+  const [before, next] = [listedJobs(state), { ...state, jobs, unnamedJobs }];
+  const listed = listedJobs(next);
+  const same = listed.length === before.length && listed.every((each, at) => each === before[at]);
+  return { state: next, reports: same ? [] : [{ type: "jobs", jobs: listed }] };
+}
+
+const OTHER_JOBS = { id: "", label: "other jobs" };
+
+function listedJobs({ jobs, unnamedJobs }: CommandState): CommandState["jobs"] {
+  return jobs.length === 0 && unnamedJobs ? [OTHER_JOBS] : jobs.slice(0, LISTED);
 }
 
 function approval(state: CommandState, frame: Frame): Step | string {

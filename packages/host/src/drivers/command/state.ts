@@ -12,4 +12,6 @@ export interface CommandState {
   /** The session that the run's first `session` frame must name. */
   resuming: string | null;
   jobs: { id: string; label: string }[];
+  /** Jobs that started while the list was full are only counted. */
+  unnamedJobs?: number;
 }
