@@ -1,20 +1,12 @@
 import type { Decision, Question } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
-import {
-  answersOf,
-  elicitation,
-  elicited,
-  formFields,
-  openAsk,
-  permission,
-  questionnaire,
-  takeAsk,
-} from "../harness/questions.ts";
+import { elicitation, elicited, formFields, openAsk, takeAsk } from "../harness/questions.ts";
 import type { Frame } from "../harness/step.ts";
 import { beginOwnTurn } from "../harness/turns.ts";
 import { reply, replyToHook } from "./control.ts";
 import { DEFER, decideAside } from "./deferral.ts";
 import { seekProof } from "./proof.ts";
+import { questionAbout, verdictOn } from "./questions.ts";
 import type { Ask, ClaudeStep } from "./state.ts";
 import { keepTimerInSession } from "./timers.ts";
 
@@ -39,10 +31,6 @@ const controlRequest = z.discriminatedUnion("subtype", [
     requested_schema: formFields,
   }),
 ]);
-
-const userQuestions = z.object({
-  questions: z.array(z.object({ question: z.string(), options: z.array(z.object({ label: z.string() })).catch([]) })),
-});
 
 export function requested(step: ClaudeStep, frame: Frame): void {
   const requestId = z.string().parse(frame.request_id);
@@ -99,33 +87,12 @@ export function decide(step: ClaudeStep, key: string, decision: Decision): void 
 
 function answer(step: ClaudeStep, ask: Ask, decision: Decision): void {
   if (ask.via === "elicitation") return reply(step, ask.requestId, elicited(decision, ask.fields));
-  const reason = decision.text ?? "The user refused this.";
-  const questions = ask.tool === "AskUserQuestion" ? userQuestions.safeParse(ask.input).data?.questions : undefined;
-  const answers = answersOf(decision, questions?.length ?? 0);
-  const updatedInput = questions
-    ? { ...ask.input, answers: Object.fromEntries(questions.map(({ question }, index) => [question, answers[index]])) }
-    : ask.input;
-
-  if (ask.via === "permission") {
-    const verdict = decision.allow ? { behavior: "allow", updatedInput } : { behavior: "deny", message: reason };
-    return reply(step, ask.requestId, verdict);
+  const verdict = verdictOn(ask, decision);
+  if (ask.via === "permission") return reply(step, ask.requestId, verdict);
+  if (verdict.behavior === "deny") {
+    return replyToHook(step, ask.requestId, { permissionDecision: "deny", permissionDecisionReason: verdict.message });
   }
-  const verdict = decision.allow
-    ? // A tool that exists to ask a person wants its input back. For any other, that could undo another hook's change.
-      { permissionDecision: "allow", ...((questions || ask.tool === "ExitPlanMode") && { updatedInput }) }
-    : { permissionDecision: "deny", permissionDecisionReason: reason };
-  replyToHook(step, ask.requestId, verdict);
-}
-
-function questionAbout(key: string, tool: string, toolInput: Record<string, unknown>): Question {
-  const questions = tool === "AskUserQuestion" ? userQuestions.safeParse(toolInput).data?.questions : undefined;
-  if (questions) {
-    const queries = questions.map(({ question, options }) => ({
-      question,
-      options: options.map(({ label }) => label),
-    }));
-    return questionnaire(key, queries);
-  }
-  if (tool !== "ExitPlanMode") return permission(key, tool, toolInput);
-  return permission(key, "Approve the plan", null, typeof toolInput.plan === "string" ? toolInput.plan : null);
+  // A tool that exists to ask a person wants its input back. For any other, that could undo another hook's change.
+  const given = ["AskUserQuestion", "ExitPlanMode"].includes(ask.tool) && { updatedInput: verdict.updatedInput };
+  replyToHook(step, ask.requestId, { permissionDecision: "allow", ...given });
 }

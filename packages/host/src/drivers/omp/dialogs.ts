@@ -1,8 +1,10 @@
 import type { Decision } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
-import { openAsk, permission, questionnaire, takeAsk, withdrawAsk } from "../harness/questions.ts";
-import type { Frame } from "../harness/step.ts";
+import { type Asking, openAsk, permission, questionnaire, takeAsk, withdrawAsk } from "../harness/questions.ts";
+import type { Frame, Step } from "../harness/step.ts";
 import type { Ask, OmpStep } from "./state.ts";
+
+type Response = { confirmed?: boolean; value?: string; cancelled?: true };
 
 const dialog = z.object({
   id: z.string(),
@@ -14,7 +16,7 @@ const dialog = z.object({
 });
 
 /** Methods other than these only decorate a screen, and need no answer. */
-export function dialogOpened(step: OmpStep, frame: Frame): void {
+export function dialogOpened(step: Step<Asking<object>>, frame: Frame): void {
   const { id, method, title, message, options, targetId } = dialog.parse(frame);
   if (method === "cancel") return withdrawAsk(step, targetId);
   if (method === "notify" && message) return step.log(message);
@@ -34,7 +36,7 @@ export function decide(step: OmpStep, key: string, decision: Decision): void {
   if (ask) step.send({ type: "extension_ui_response", id: key, ...responseTo(ask, decision) });
 }
 
-function responseTo({ wants, options }: Ask, { allow, text }: Decision): object {
+export function responseTo({ wants, options }: Ask, { allow, text }: Decision): Response {
   if (wants === "confirmation") return { confirmed: allow };
   if (wants === "approval") return { value: allow ? "Approve" : "Deny" };
   return allow ? { value: text ?? options[0] ?? "" } : { cancelled: true };

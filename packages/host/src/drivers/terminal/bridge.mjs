@@ -1,8 +1,16 @@
 // The command of a terminal run. It keeps the run's tmux server as its child, and does what the driver asks on
 // stdin, one JSON line at a time. Since it speaks only through stdin and stdout, a new agentd can adopt it.
 import { execFile, spawn } from "node:child_process";
-import { existsSync, readFileSync, renameSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
+import {
+  createReadStream,
+  existsSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  unwatchFile,
+  watchFile,
+  writeFileSync,
+} from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const [folder, screenFile, tmuxPath, ...tmuxFlags] = process.argv.slice(2);
@@ -12,6 +20,17 @@ process.chdir(folder);
 const LINE_BYTES = process.platform === "linux" ? 4094 : 1023;
 
 const say = (frame) => process.stdout.write(`${JSON.stringify(frame)}\n`);
+
+/** Whole lines only. Node's readline also yields an unfinished last line, and newer ones split at U+2028. */
+async function* linesOf(stream) {
+  let rest = "";
+  for await (const text of stream.setEncoding("utf8")) {
+    const lines = text.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop();
+    yield* lines;
+  }
+}
 
 function run(program, args, input = "") {
   return new Promise((resolve, reject) => {
@@ -40,6 +59,7 @@ let followed = null;
 let lastSeen = null;
 
 function look() {
+  if (followed === null) return;
   try {
     const { status, waitingFor } = JSON.parse(readFileSync(followed, "utf8"));
     const seen = `${status} ${waitingFor}`;
@@ -53,6 +73,48 @@ function look() {
 function showsDialog() {
   look();
   return lastSeen?.startsWith("waiting") ?? false;
+}
+
+/** Claude Code gives its answer a moment before it is back at its prompt, and a suspend may follow at once. */
+async function letWindDown() {
+  look();
+  for (
+    const deadline = performance.now() + 3000;
+    lastSeen?.startsWith("busy") && performance.now() < deadline;
+    look()
+  ) {
+    await sleep(10);
+  }
+}
+
+const sizeOf = (path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+let transcript = null;
+
+/** Claude Code tells no hook what a turn used, but writes it in its transcript, again for each block of a message. */
+async function countTokens() {
+  if (!transcript || sizeOf(transcript.path) <= transcript.offset) return;
+  const used = { inputTokens: 0, outputTokens: 0 };
+  for await (const line of linesOf(createReadStream(transcript.path, { start: transcript.offset }))) {
+    transcript.offset += Buffer.byteLength(line) + 1;
+    const { id, usage } = (line.startsWith("{") && line.includes('"usage"') && JSON.parse(line).message) || {};
+    if (!usage) continue;
+    const now = {
+      inputTokens: usage.input_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),
+      outputTokens: usage.output_tokens,
+    };
+    for (const name in used)
+      used[name] += Math.max(0, now[name] - (id === transcript.last?.id ? transcript.last[name] : 0));
+    transcript.last = { id, ...now };
+  }
+  if (used.inputTokens + used.outputTokens > 0) say({ kind: "usage", ...used });
+}
+
+let counting = Promise.resolve();
+
+/** One count at a time. Like the screen, it is a courtesy. */
+function tally() {
+  counting = counting.then(countTokens).catch(() => {});
+  return counting;
 }
 
 async function refuseLongLines(text) {
@@ -91,13 +153,22 @@ const verbs = {
     look();
   },
 
+  /** Reports the tokens of whatever is added to this transcript from now on. */
+  async count({ path }) {
+    if (path === transcript?.path) return;
+    await tally();
+    if (transcript) unwatchFile(transcript.path);
+    transcript = { path, offset: sizeOf(path), last: null };
+    watchFile(path, { interval: 1000 }, tally);
+  },
+
   /** Echoes a mark, after every report that was made before it. */
-  async mark({ mark, afterMs, capture }) {
+  async mark({ mark, afterMs, fence }) {
     const echo = () => {
       look();
       say({ kind: "mark", mark });
     };
-    if (capture) await keepScreen();
+    if (fence) await letWindDown().then(() => Promise.all([keepScreen(), tally()]));
     if (afterMs) setTimeout(echo, afterMs);
     else echo();
   },
@@ -125,7 +196,7 @@ server.on("exit", () => {
 async function leave() {
   if (leaving) return;
   leaving = true;
-  await keepScreen();
+  await Promise.all([keepScreen(), tally()]);
   server.kill();
 }
 process.on("SIGTERM", leave);
@@ -139,7 +210,7 @@ while (!existsSync("tmux.sock") || !(await listens())) await sleep(5);
 await tmux(["new-session", "-d", "-x", "120", "-y", "40", "/bin/sh", "pane.sh", ";", "set", "-s", "exit-empty", "on"]);
 say({ kind: "opened" });
 
-for await (const line of createInterface({ input: process.stdin })) {
+for await (const line of linesOf(process.stdin)) {
   try {
     const request = JSON.parse(line);
     await verbs[request.do](request);

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { seconds } from "@torpor/core/time";
 import * as z from "zod";
-import { askObstacle, headline, openAsk, permission, takeAsk, withdrawAsk } from "../harness/questions.ts";
+import { questionAbout, verdictOn } from "../claude-code/questions.ts";
+import { askObstacle, headline, openAsk, takeAsk, withdrawAsk } from "../harness/questions.ts";
 import type { Frame } from "../harness/step.ts";
 import {
   answered,
@@ -20,29 +21,38 @@ import { attachHint, finishRequest, finishTurn, hear, isSent, open, prove, setUn
 import type { ProgramCodec } from "./program.ts";
 import type { TerminalState, TerminalStep } from "./state.ts";
 
-export const HOOK_EVENTS: string[] = ["SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure"];
+export const HOOK_EVENTS: string[] = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "MessageDisplay",
+  "PreToolUse",
+  "PermissionRequest",
+  "Stop",
+  "StopFailure",
+];
 
 const TOO_OLD = "this Claude Code does not tell its hooks about background work. Upgrade it (2.1.358 does)";
-/** These are forms to fill in, which only its terminal can show. */
-const ANSWERED_IN_THE_TERMINAL = ["AskUserQuestion", "ExitPlanMode"];
 /** Each clears a line of a draft, which Ctrl-Y brings back. An interrupted prompt is left as one. */
 const CLEAR_DRAFT: string[] = Array(40).fill("C-u");
 
 const hook = z.object({
   hook_event_name: z.string(),
-  key: z.uuid(),
+  key: z.string().regex(/^[\w-]+$/),
   pid: z.number().nullish(),
   session_id: z.string(),
   transcript_path: z.string(),
   source: z.string().nullish(),
   prompt: z.string().default(""),
   tool_name: z.string().default(""),
-  tool_input: z.unknown().optional(),
+  tool_input: z.record(z.string(), z.unknown()).catch({}),
+  delta: z.string().default(""),
   error: z.string().nullish().catch(null),
   last_assistant_message: z.string().nullish(),
   background_tasks: z.array(z.object({ id: z.string(), description: z.string().nullish() })).optional(),
   session_crons: z.array(z.object({ next_fire_at: z.number().nullish() })).optional(),
 });
+
+const tokens = z.object({ inputTokens: z.number(), outputTokens: z.number() });
 
 type Hook = z.infer<typeof hook>;
 
@@ -53,6 +63,7 @@ type Hook = z.infer<typeof hook>;
 export const claude: ProgramCodec = {
   read(step, frame) {
     if (frame.kind === "claude") hooked(step, hook.parse(frame));
+    if (frame.kind === "usage") step.report({ type: "usage", usage: { ...tokens.parse(frame), costUsd: null } });
     if (frame.kind === "status") statusChanged(step, frame);
     if (frame.kind === "mark" && frame.mark === "settled") step.set({ settled: true });
     if (frame.kind === "typed" && typeof frame.unsent === "string" && isSent(step)) {
@@ -74,9 +85,11 @@ export const claude: ProgramCodec = {
   prove: (step) => prove(step, obstacleIn(step.state)),
   interrupt: (step) => step.send({ do: "press", key: "Escape" }),
 
-  decide(step, key, { allow, text }) {
-    const value = allow ? { behavior: "allow" } : { behavior: "deny", message: text ?? "The user refused this." };
-    if (takeAsk(step, key)) step.send({ do: "post", name: key, value });
+  decide(step, key, decision) {
+    const ask = takeAsk(step, key);
+    if (!ask || !("tool" in ask)) return;
+    const hookSpecificOutput = { hookEventName: "PermissionRequest", decision: verdictOn(ask, decision) };
+    step.send({ do: "post", name: key, value: { hookSpecificOutput } });
   },
 
   silence: (step) => `no hook of Claude Code's has run yet, so it may be asking something. ${attachHint(step)}`,
@@ -99,10 +112,13 @@ function hooked(step: TerminalStep, event: Hook): void {
   hear(step);
   if (name === "SessionStart") return started(step, event, first);
   if (name === "PermissionRequest") {
-    if (ANSWERED_IN_THE_TERMINAL.includes(event.tool_name))
-      return step.send({ do: "post", name: event.key, value: null });
-    return openAsk(step, {}, permission(event.key, event.tool_name, event.tool_input));
+    const { key, tool_name: tool, tool_input: input } = event;
+    // The dialog that its status may have shown already is this one.
+    if (step.state.status === "waiting") setUnknown(step, null);
+    return openAsk(step, { tool, input }, questionAbout(key, tool, input));
   }
+  if (name === "MessageDisplay") return step.show(event.delta);
+  if (name === "PreToolUse") return step.report({ type: "toolCall", name: event.tool_name });
   open(step, sessionReport(session_id, transcript_path));
   if (name === "UserPromptSubmit") {
     const { untaken } = step.state;
@@ -128,6 +144,7 @@ function started(step: TerminalStep, { session_id, transcript_path, source, pid 
     return failStart(step, "resumeFailed", error);
   }
   if (first && pid && statusFolder) step.send({ do: "follow", path: join(statusFolder, `${pid}.json`) });
+  step.send({ do: "count", path: transcript_path });
   if (first && !pid) setUnknown(step, TOO_OLD);
   open(step, sessionReport(session_id, transcript_path, source === "startup" || source === "clear"));
 }
@@ -149,7 +166,7 @@ function statusChanged(step: TerminalStep, frame: Frame): void {
   if (step.state.status === null) step.send({ do: "mark", mark: "settled", afterMs: 500 });
   hear(step);
   step.set({ status });
-  if (status === "waiting" && waitingFor !== "permission prompt") {
+  if (status === "waiting" && waitingFor !== "permission prompt" && step.state.asks.length === 0) {
     setUnknown(step, `Claude Code waits for a person in its terminal (${waitingFor}). ${attachHint(step)}`);
   }
   if (wasWaiting && status !== "waiting") {
@@ -162,7 +179,7 @@ function statusChanged(step: TerminalStep, frame: Frame): void {
 function dropAsks(step: TerminalStep): void {
   for (const { key } of step.state.asks) {
     withdrawAsk(step, key);
-    step.send({ do: "post", name: key, value: null });
+    step.send({ do: "post", name: key, value: {} });
   }
 }
 

@@ -153,7 +153,7 @@ test("a permission that is answered in the terminal is withdrawn, and its hook l
   claude.hook("PermissionRequest", { tool_name: "Bash", tool_input: { command: "ls" } });
   const { reports, sent } = claude.status("busy");
   expect(reports).toEqual([{ type: "withdrawn", key: KEY }]);
-  expect(sent).toContainEqual({ do: "post", name: KEY, value: null });
+  expect(sent).toContainEqual({ do: "post", name: KEY, value: {} });
 });
 
 test.each([

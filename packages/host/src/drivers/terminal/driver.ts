@@ -60,7 +60,7 @@ function tell(step: TerminalStep, command: DriverCommand): void {
       return step.set({ request: command.mail.seq, unsent: promptOf(command.mail) });
     case "prove":
       step.set({ fence: { id: command.fence, despiteJobs: command.despiteJobs } });
-      return step.send({ do: "mark", mark: `fence:${command.fence}`, capture: true });
+      return step.send({ do: "mark", mark: `fence:${command.fence}`, fence: true });
     case "proceed":
       step.set({ proven: null });
       return callOffProof(step, command.fence);

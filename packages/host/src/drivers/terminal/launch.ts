@@ -22,7 +22,7 @@ import { freshState, type Program, type TerminalState } from "./state.ts";
 
 const BRIDGE = fileURLToPath(new URL("./bridge.mjs", import.meta.url));
 const TMUX_CONF = fileURLToPath(new URL("./tmux.conf", import.meta.url));
-const CLAUDE_HOOK = fileURLToPath(new URL("./claude-hook.mjs", import.meta.url));
+const CLAUDE_HOOK = fileURLToPath(new URL("./claude-hook.sh", import.meta.url));
 const OMP_EXTENSION = fileURLToPath(new URL("./omp-extension.mjs", import.meta.url));
 
 /** The bridge mostly sleeps, and needs little of what Node sets aside. */
@@ -99,14 +99,14 @@ async function writeHookPlugin({ runDir }: Place): Promise<string> {
   const folder = terminalFolder(runDir);
   const plugin = join(folder, "torpor");
   // A copy, so that the run keeps working through an upgrade of Torpor.
-  const script = join(plugin, "hooks", "hook.mjs");
-  const words = [process.execPath, script, new RunFolder(runDir).file("out"), join(folder, "post")];
-  const hook = {
+  const script = join(plugin, "hooks", "hook.sh");
+  const words = ["/bin/sh", script, new RunFolder(runDir).file("out"), join(folder, "post")];
+  const hookFor = (event: string): object => ({
     type: "command",
-    command: `NODE_OPTIONS= exec ${words.map(quote).join(" ")}`,
+    command: `exec ${words.map(quote).join(" ")}${event === "PermissionRequest" ? " wait" : ""}`,
     timeout: HOOK_TIMEOUT_SECONDS,
-  };
-  const hooks = Object.fromEntries(HOOK_EVENTS.map((event) => [event, [{ hooks: [hook] }]]));
+  });
+  const hooks = Object.fromEntries(HOOK_EVENTS.map((event) => [event, [{ hooks: [hookFor(event)] }]]));
   await Promise.all([".claude-plugin", "hooks"].map((name) => mkdir(join(plugin, name), { recursive: true })));
   await Promise.all([
     copyFile(CLAUDE_HOOK, script),

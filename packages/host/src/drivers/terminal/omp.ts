@@ -1,19 +1,21 @@
 import * as z from "zod";
+import { askObstacle, headline, takeAsk } from "../harness/questions.ts";
 import type { Frame } from "../harness/step.ts";
 import {
   answered,
   beginOwnTurn,
   failed,
   failStart,
-  interrupted,
   jobObstacle,
   type Obstacle,
   turnObstacle,
   updateJobs,
 } from "../harness/turns.ts";
+import { endingOf, parseMessage, resetOf, usageOf } from "../omp/message.ts";
 import { sessionReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
 import { attachHint, finishRequest, finishTurn, hear, isSent, open, prove, setUnknown } from "./flow.ts";
+import { dialogShown, resultOf } from "./omp-dialogs.ts";
 import type { ProgramCodec } from "./program.ts";
 import type { TerminalState, TerminalStep } from "./state.ts";
 
@@ -29,15 +31,7 @@ const news = z.object({
   fence: z.number().optional(),
   turn: z.enum(["started", "continues", "ended"]).optional(),
   tool: z.string().optional(),
-  asking: z.string().nullish(),
-  message: z
-    .object({
-      role: z.string(),
-      content: z.array(z.object({ type: z.string(), text: z.string().optional() })).catch([]),
-      stopReason: z.string().nullish(),
-      errorMessage: z.string().nullish(),
-    })
-    .optional(),
+  message: z.unknown().optional(),
 });
 
 type News = z.infer<typeof news>;
@@ -46,6 +40,14 @@ type News = z.infer<typeof news>;
 export const omp: ProgramCodec = {
   read(step, frame) {
     if (frame.kind === "omp") read(step, frame);
+    if (frame.kind === "text") step.show(z.string().parse(frame.text));
+    if (frame.kind !== "dialog") return;
+    hear(step);
+    dialogShown(step, frame);
+  },
+  decide(step, key, decision) {
+    const ask = takeAsk(step, key);
+    if (ask && !("tool" in ask)) post(step, { dialog: key, result: resultOf(ask, decision) });
   },
   isListening: ({ state }) => state.reported !== null,
   send(step, prompt) {
@@ -75,33 +77,37 @@ function read(step: TerminalStep, frame: Frame): void {
     return failStart(step, "resumeFailed", error);
   }
   open(step, sessionReport(now.session, now.transcript, now.empty));
-  if (now.asking !== undefined) {
-    setUnknown(step, now.asking && `OMP asks in its terminal whether to run ${now.asking}. ${attachHint(step)}`);
-  }
   if (now.jobs === null) setUnknown(step, TOO_OLD);
-  else updateJobs(step, now.jobs);
+  else
+    updateJobs(
+      step,
+      now.jobs.map(({ id, label }) => ({ id, label: headline(label) })),
+    );
   if (now.tool) step.report({ type: "toolCall", name: now.tool });
   followTurn(step, now);
   if (now.fence !== undefined && now.fence === step.state.fence?.id) prove(step, obstacleIn(step.state, now));
 }
 
-function followTurn(step: TerminalStep, { turn, message, jobs }: News): void {
+function followTurn(step: TerminalStep, { turn, message: given, jobs }: News): void {
+  const message = given === undefined ? null : parseMessage(given);
   if (turn === "started" && !isSent(step)) beginOwnTurn(step);
   if (message?.role === "user" && isSent(step)) step.set({ untaken: null });
   if (message?.role === "assistant") {
-    const text = message.content.map((part) => (part.type === "text" ? (part.text ?? "") : "")).join("");
-    const cut = message.stopReason === "aborted" ? interrupted(text || null) : answered(text);
-    step.set({ ending: message.stopReason === "error" ? failed(message.errorMessage ?? "the turn failed") : cut });
+    const usage = usageOf(message);
+    if (usage) step.report({ type: "usage", usage });
+    step.set({ ending: endingOf(message), resetsAt: resetOf(message) });
   }
   // It says that it will continue both for a retry and for a job's result. Only the first holds the answer back.
   if (turn === "ended" || (turn === "continues" && jobs?.length)) {
-    finishTurn(step, step.state.ending ?? answered(null));
-    step.set({ ending: null });
+    const { ending, resetsAt } = step.state;
+    if (ending?.status === "failed" && resetsAt !== null) step.report({ type: "limited", until: resetsAt });
+    finishTurn(step, ending ?? answered(null));
+    step.set({ ending: null, resetsAt: null });
   }
 }
 
 function obstacleIn(state: TerminalState, { working, delivering }: News): Obstacle | null {
-  const known = turnObstacle(state) ?? jobObstacle(state, state.jobs);
+  const known = askObstacle(state) ?? turnObstacle(state) ?? jobObstacle(state, state.jobs);
   if (known) return known;
   if (working) return { kind: "turn", detail: "OMP is working" };
   return delivering ? { kind: "job", detail: "a job's result is still to be delivered" } : null;

@@ -1,6 +1,8 @@
+import type { ToolCall } from "../claude-code/questions.ts";
 import type { Step } from "../harness/step.ts";
 import { type Ending, type Job, STARTING, type Turns } from "../harness/turns.ts";
 import type { Transcript } from "../transcripts/store.ts";
+import type { OmpAsk } from "./omp-dialogs.ts";
 
 export type Program = "claude-code" | "omp" | "other";
 
@@ -24,10 +26,12 @@ export interface TerminalState extends Turns {
   /** How the text that was sent begins, until the program shows that it has taken it. */
   untaken: string | null;
   ending: Ending | null;
+  /** When the provider that refused the last request will take another. */
+  resetsAt: number | null;
   /** The fence that the proof was given for, until it is called off. */
   proven: number | null;
   jobs: Job[];
-  asks: { key: string }[];
+  asks: ((ToolCall | OmpAsk) & { key: string })[];
   /** What Claude Code last said it was doing. `null` for any other program. */
   status: string | null;
   /** Claude Code has been up for long enough that its status can be believed. */
@@ -50,6 +54,7 @@ export function freshState(given: Pick<TerminalState, Given>): TerminalState {
     unsent: null,
     untaken: null,
     ending: null,
+    resetsAt: null,
     proven: null,
     jobs: [],
     asks: [],
