@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { killCgroup, pidsIn } from "@torpor/host/containment/cgroup";
+import { ProcSource } from "@torpor/host/processes/proc";
 import { openProcesses } from "@torpor/host/processes/processes";
 import { describe, expect, test, vi } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
@@ -13,23 +14,47 @@ const pids = (list: { pid: number }[]) => list.map(({ pid }) => pid).sort((one, 
 const runs = (pid: number, program: string) =>
   until(`${pid} to run ${program}`, () => readFileSync(`/proc/${pid}/cmdline`, "utf8").startsWith(program));
 
-describe.each(VARIANTS)("with %s", (variant) => {
-  test("six awkward children end with a forced stop, but for what the variant can't see", async () => {
-    const bench = await openBench(variant);
+// These wait out the grace period, so they do it together.
+test.concurrent.for(VARIANTS)(
+  "with %s, a forced stop ends six awkward children but for what it can't see, and a deaf daemon gives its port back",
+  async (variant, context) => {
+    const bench = await openBench(variant, context);
     const children = new AwkwardChildren(bench.dir);
+    writeFileSync(
+      join(bench.dir, "server.cjs"),
+      `process.on("SIGTERM", () => {}); process.chdir("/");
+       const server = require("net").createServer().listen(0, "127.0.0.1", () =>
+         require("fs").writeFileSync(__dirname + "/port", String(server.address().port)));`,
+    );
     const run = await bench.start();
+    await run.daemonise(`${process.execPath} server.cjs`);
+    const port = await until("the port", () => Number(readFileSync(join(bench.dir, "port"), "utf8")));
     await run.tell(children.command);
     await children.started();
 
     const { freed, sideProcesses } = await run.stop("end");
+    const again = createServer();
+    await new Promise<void>((resolve, reject) => again.on("error", reject).listen(port, "127.0.0.1", resolve));
+    again.close();
     const survivors = await children.survivors();
     expect(survivors.filter((name) => !UNSEEN[variant].includes(name))).toEqual([]);
     expect([isAlive(run.agent), isAlive(run.wrapper)]).toEqual([false, false]);
-    expect(freed.processes).toBeGreaterThanOrEqual(6);
+    expect(freed.processes).toBeGreaterThanOrEqual(7);
     expect(freed.pssBytes).toBeGreaterThan(0);
     if (variant === "cgroup") expect([sideProcesses, existsSync(run.enclosure.cgroup as string)]).toEqual([[], false]);
-  });
+  },
+);
 
+test.concurrent("a fork storm that ignores SIGTERM is ended around a side process that is kept", async (context) => {
+  const bench = await openBench("cgroup", context);
+  const run = await bench.start();
+  const kept = await run.daemonise("sleep 600");
+  await run.tell("(trap '' TERM; storm() { while :; do sleep 0.2 & sleep 0.005; done; }; storm & storm & storm) &");
+  await run.stop("keep");
+  expect(pids(await bench.processes.sideProcesses([run.enclosure]))).toEqual([kept]);
+});
+
+describe.each(VARIANTS)("with %s", (variant) => {
   test("a safe stop ends the runtime around side processes, which a later agentd still finds and reaps", async () => {
     const bench = await openBench(variant);
     const run = await bench.start();
@@ -163,24 +188,6 @@ describe.each(VARIANTS)("with %s", (variant) => {
     expect([...kept, ordinary].map(isAlive)).toEqual([true, true, false]);
   });
 
-  test("a server that double-forks, changes folder and ignores SIGTERM gives its port back", async () => {
-    const bench = await openBench(variant);
-    writeFileSync(
-      join(bench.dir, "server.cjs"),
-      `process.on("SIGTERM", () => {}); process.chdir("/");
-       const server = require("net").createServer().listen(0, "127.0.0.1", () =>
-         require("fs").writeFileSync(__dirname + "/port", String(server.address().port)));`,
-    );
-    const run = await bench.start();
-    await run.daemonise(`${process.execPath} server.cjs`);
-    const port = await until("the port", () => Number(readFileSync(join(bench.dir, "port"), "utf8")));
-    await run.stop("end");
-    const again = createServer();
-    await new Promise<void>((resolve, reject) => again.on("error", reject).listen(port, "127.0.0.1", resolve));
-    expect(again.address()).toMatchObject({ port });
-    again.close();
-  });
-
   test("a sweep ends this home's unknown runs, and neither known ones nor another home's", async () => {
     const bench = await openBench(variant);
     const [known, unknown] = [await bench.start(), await bench.start()];
@@ -193,13 +200,14 @@ describe.each(VARIANTS)("with %s", (variant) => {
   });
 });
 
-test("a fork storm that ignores SIGTERM is ended around a side process that is kept", async () => {
-  const bench = await openBench("cgroup");
+test("a working agent is signalled without being given time to go on", async () => {
+  const bench = await openBench("proc");
   const run = await bench.start();
-  const kept = await run.daemonise("sleep 600");
-  await run.tell("(trap '' TERM; storm() { while :; do sleep 0.2 & sleep 0.005; done; }; storm & storm & storm) &");
-  await run.stop("keep");
-  expect(pids(await bench.processes.sideProcesses([run.enclosure]))).toEqual([kept]);
+  const poll = vi.spyOn(ProcSource.prototype, "read");
+  const signal = vi.spyOn(process, "kill");
+  await bench.processes.stop(run.enclosure, { sideProcesses: "end", eof() {}, busy: true });
+  expect(signal.mock.invocationCallOrder[0]).toBeLessThan(poll.mock.invocationCallOrder[0] as number);
+  vi.restoreAllMocks();
 });
 
 test("killing a cgroup first moves the spared out, and they stay the run's", async () => {

@@ -13,13 +13,13 @@ import { killProcessesUnder, removeCgroup } from "../rig/leftovers.ts";
 export const VARIANTS: Containment[] = ["cgroup", "proc", "ps"];
 
 /** A folder and a home for one test, with no daemon. All that works in the folder ends with the test. */
-export async function openBench(variant: Containment) {
+export async function openBench(variant: Containment, context = { onTestFinished }) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "torpor-enclosed-")));
   const home = randomUUID();
   const processes = await openProcesses(home, variant);
   const cgroups: string[] = [];
   const env = { PATH: process.env.PATH ?? "", HOME: dir };
-  onTestFinished(async () => {
+  context.onTestFinished(async () => {
     for (const cgroup of cgroups) await Promise.all([removeCgroup(cgroup), removeCgroup(`${cgroup}.spared`)]);
     rmSync(join(dir, "hop"), { force: true });
     await killProcessesUnder(dir);

@@ -32,7 +32,7 @@ async function reporter(name: string, lifecycle = {}, on = rig) {
   return folder;
 }
 
-test("a program that reports is answered, goes cold with its screen kept, and gets its session back", async () => {
+test.concurrent("a program that reports is answered, goes cold with its screen kept, and gets its session back", async () => {
   const folder = await reporter("reporter", { idle_timeout_seconds: 0.3 });
   const text = `héllo "$(touch hacked)" ; \x1b[201~\x03;`;
   expect(await rig.send("reporter", text)).toMatchObject({
@@ -48,7 +48,7 @@ test("a program that reports is answered, goes cold with its screen kept, and ge
   expect(await screenOf("reporter")).toContain("resumed:talk-1");
 });
 
-test("a line that the terminal would cut short fails instead", async () => {
+test.concurrent("a line that the terminal would cut short fails instead", async () => {
   await reporter("narrow");
   expect(await rig.send("narrow", "x".repeat(5000))).toMatchObject({
     status: "failed",
@@ -57,7 +57,7 @@ test("a line that the terminal would cut short fails instead", async () => {
   expect((await rig.send("narrow", "short")).output).toBe("heard short");
 });
 
-test("with no report the state is unknown, so it stays up until forced", async () => {
+test.concurrent("with no report the state is unknown, so it stays up until forced", async () => {
   await rig.apply("silent", {
     script: "exec cat",
     manifest: manifest({ idle_timeout_seconds: 0.1, startup_timeout_seconds: 20 }),
@@ -71,7 +71,7 @@ test("with no report the state is unknown, so it stays up until forced", async (
   expect(await rig.api.instances.suspend.mutate({ address: "silent", force: true })).toMatchObject({ state: "cold" });
 });
 
-test("attaching wakes it and holds it, typing holds it afterwards, and a message waits for the typed turn", async () => {
+test.concurrent("attaching wakes it and holds it, typing holds it afterwards, and a message waits for the typed turn", async () => {
   const folder = await rig.apply("shared", { script: REPORTER, manifest: manifest() });
   const attached = rig.spawn(["attach", "shared"], { input: null });
   await until("its screen", () => attached.stdout.includes("resumed:"));
@@ -90,7 +90,30 @@ test("attaching wakes it and holds it, typing holds it afterwards, and a message
   await rig.until("shared", ({ blockers }) => blockers[0]?.detail === "recent typing");
 });
 
-test("a reported job holds it, while a nohup is kept as a side process", async () => {
+test.concurrent("keys that arrive during a teardown never reach the dying program, and go to the next", async () => {
+  const script = `[ -e pid ] || trap 'touch dying' HUP TERM; echo $$ >pid; torpor report idle --session s
+    while :; do if read -r line; then echo "$$ $line" >>heard; else sleep 0.1; fi; done`;
+  const folder = await rig.apply("fenced", { script, manifest: manifest() });
+  await rig.api.instances.wake.mutate({ address: "fenced" });
+  await rig.until("fenced", ({ session }) => session);
+  const suspended = rig.api.instances.suspend.mutate({ address: "fenced" });
+  await until("the teardown", () => existsSync(join(folder, "dying")));
+  const stream = rig.api.streams.terminal.subscribe(
+    { address: "fenced", shell: false, columns: 80, rows: 24 },
+    {
+      onData(item) {
+        if (item.type === "open") rig.api.streams.input.mutate({ id: item.id, input: { type: "keys", text: "hi\r" } });
+      },
+    },
+  );
+  await suspended;
+  const heard = await until("the keys", () => readFileSync(join(folder, "heard"), "utf8"));
+  stream.unsubscribe();
+  expect(heard).toBe(`${readFileSync(join(folder, "pid"), "utf8").trim()} hi\n`);
+  expect((await rig.show("fenced")).generation).toBe(2);
+});
+
+test.concurrent("a reported job holds it, while a nohup is kept as a side process", async () => {
   const folder = await reporter("builder");
   await rig.send("builder", "do torpor report busy --job build; nohup sleep 600 >/dev/null 2>&1 & echo $! >side");
   expect(await rig.cli("suspend", "builder")).toMatchObject({ status: 3, stderr: expect.stringContaining("build") });
@@ -101,7 +124,7 @@ test("a reported job holds it, while a nohup is kept as a side process", async (
   expect(isAlive(pid)).toBe(false);
 });
 
-test("a program that exits is a crash, with its status and its screen in the error", async () => {
+test.concurrent("a program that exits is a crash, with its status and its screen in the error", async () => {
   await reporter("dying");
   expect(await rig.send("dying", "do echo out of $((6 * 7)) things; exit 7")).toMatchObject({ status: "interrupted" });
   await rig.until("dying", "cold");
@@ -109,7 +132,7 @@ test("a program that exits is a crash, with its status and its screen in the err
   expect(receipt).toMatchObject({ reason: "crashed", error: expect.stringMatching(/7.*out of 42 things/s) });
 });
 
-test("--shell opens a shell in the instance's folder, for any driver", async () => {
+test.concurrent("--shell opens a shell in the instance's folder, for any driver", async () => {
   const { folder } = await rig.scripted("plain");
   const shell = await rig.spawn(["attach", "plain", "--shell"], { input: "touch made-here\nexit\n" }).ended;
   expect([shell.status, existsSync(join(folder, "made-here"))]).toEqual([0, true]);
