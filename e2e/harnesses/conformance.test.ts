@@ -5,7 +5,7 @@ import { isAlive, processesUnder } from "../rig/leftovers.ts";
 import { Rig } from "../rig/rig.ts";
 import { until } from "../rig/until.ts";
 import { startMockModel } from "./mock-model.ts";
-import { HARNESSES } from "./pinned.ts";
+import { HARNESSES, TERMINALS } from "./pinned.ts";
 import { Seat, waitingFor } from "./seat.ts";
 
 const model = await startMockModel();
@@ -25,8 +25,8 @@ afterAll(async () => {
 const modelWasAsked = (words: string) =>
   until(`the model to be asked ${words}`, () => model.requests.some(({ prompt }) => prompt.includes(words)));
 
-describe.each(HARNESSES)("%s", (driver) => {
-  const word = driver.replace("-", "");
+describe.each([...HARNESSES, ...TERMINALS])("%s", (driver) => {
+  const word = driver.replaceAll("-", "");
   let seat: Seat;
   beforeAll(async () => {
     seat = await Seat.open(rig, model, driver, driver);
@@ -51,8 +51,8 @@ describe.each(HARNESSES)("%s", (driver) => {
     // Harnesses count from the start of a session, and a wake must not count that again.
     const { usage } = await seat.until((instance) => instance.usage.outputTokens >= 110);
     expect(usage).toMatchObject({ inputTokens: 1100, outputTokens: 110 });
-    const price = { "claude-code": 0.0006, codex: 0, omp: 0.00015, acp: 0.00015 }[driver];
-    expect(usage.costUsd ?? 0).toBeCloseTo(11 * price, 6);
+    const prices = { "claude-code": 0.0006, codex: 0, "terminal-claude-code": 0 };
+    expect(usage.costUsd ?? 0).toBeCloseTo(11 * (prices[driver as keyof typeof prices] ?? 0.00015), 6);
   });
 
   test("its answer is streamed while it is written", async () => {

@@ -5,9 +5,13 @@ import { fileURLToPath } from "node:url";
 export const HARNESSES = ["claude-code", "codex", "omp", "acp"] as const;
 export type HarnessName = (typeof HARNESSES)[number];
 
+/** Those that the `terminal` driver knows, in their interactive mode. */
+export const TERMINALS = ["terminal-claude-code", "terminal-omp"] as const;
+export type Setting = HarnessName | (typeof TERMINALS)[number];
+
 /** How to run a pinned harness against a mock model, touching nothing outside `home`. */
 export interface Harness {
-  driver: HarnessName;
+  driver: HarnessName | "terminal";
   command: string;
   /** What a manifest would add. The driver's own flags are not among them. */
   args: string[];
@@ -31,12 +35,14 @@ const here = dirname(fileURLToPath(import.meta.url));
 const platform = `${process.platform}-${process.arch}`;
 
 /** Writes the harness's configuration into `home`. Each asks before it runs a command that writes. */
-export function prepareHarness(driver: HarnessName, { home, modelUrl, mcpPidFile }: HarnessOptions): Harness {
+export function prepareHarness(setting: Setting, { home, modelUrl, mcpPidFile }: HarnessOptions): Harness {
   const cwd = join(home, "work");
   const tmp = join(home, "tmp");
   for (const folder of [cwd, tmp]) mkdirSync(folder, { recursive: true });
   const mcp = mcpPidFile ? { command: process.execPath, args: [join(here, "mcp-server.mjs"), mcpPidFile] } : null;
-  const setup = setups[driver]({ home, modelUrl, mcp });
+  const name = setting.replace("terminal-", "") as HarnessName;
+  const driver = name === setting ? name : "terminal";
+  const setup = setups[name]({ home, modelUrl, mcp, interactive: driver === "terminal" });
   for (const [path, text] of Object.entries(setup.files)) {
     mkdirSync(dirname(join(home, path)), { recursive: true });
     writeFileSync(join(home, path), text);
@@ -76,10 +82,12 @@ type Setup = (given: {
   home: string;
   modelUrl: string;
   mcp: { command: string; args: string[] } | null;
+  /** For a user who has been through its first-run questions. */
+  interactive: boolean;
 }) => Pick<Harness, "command" | "args" | "env" | "transcripts"> & { files: Record<string, string> };
 
 const setups: Record<HarnessName, Setup> = {
-  "claude-code": ({ home, modelUrl, mcp }) => ({
+  "claude-code": ({ home, modelUrl, mcp, interactive }) => ({
     command: installed(`@anthropic-ai/claude-code-${platform}`, "claude"),
     args: [],
     env: {
@@ -92,7 +100,15 @@ const setups: Record<HarnessName, Setup> = {
       XDG_RUNTIME_DIR: home,
     },
     files: {
-      ".claude.json": JSON.stringify({ mcpServers: mcp ? { probe: mcp } : {} }),
+      ".claude.json": JSON.stringify({
+        mcpServers: mcp ? { probe: mcp } : {},
+        ...(interactive && {
+          hasCompletedOnboarding: true,
+          hasSeenAutoDefaultNudge: true,
+          customApiKeyResponses: { approved: ["dummy"], rejected: [] },
+          projects: { [join(home, "work")]: { hasTrustDialogAccepted: true } },
+        }),
+      }),
       ".claude/settings.json": JSON.stringify({ permissions: { defaultMode: "default" } }),
     },
     transcripts: ".claude/projects",
@@ -125,21 +141,21 @@ ${mcp ? `\n[mcp_servers.probe]\ncommand = ${JSON.stringify(mcp.command)}\nargs =
     };
   },
 
-  omp: ({ modelUrl, mcp }) => {
+  omp: ({ modelUrl, mcp, interactive }) => {
     const bun = installed(`@oven/bun-${platform.replace("arm64", "aarch64")}`, "bin");
     const cost = { input: 1, output: 5, cacheRead: 0, cacheWrite: 0 };
     const models = [{ id: "m1", name: "m1", contextWindow: 200_000, maxTokens: 8000, cost }];
     return {
       // Its first line finds bun on the PATH.
       command: installed(".bin/omp"),
-      args: ["--model", "mock/m1"],
+      args: ["--model", "mock/m1", ...(interactive ? ["--approval-mode", "always-ask"] : [])],
       env: { PATH: `${bun}:/usr/bin:/bin`, DO_NOT_TRACK: "1", AWS_EC2_METADATA_DISABLED: "true" },
       files: {
         ".omp/agent/models.yml": JSON.stringify({
           providers: { mock: { baseUrl: `${modelUrl}/v1`, apiKey: "dummy", api: "openai-completions", models } },
         }),
         ".omp/agent/config.yml": JSON.stringify({
-          startup: { checkUpdate: false },
+          startup: { checkUpdate: false, setupWizard: false },
           marketplace: { autoUpdate: "off" },
           dev: { autoqa: false },
           disabledProviders: ["ollama", "llama.cpp", "lm-studio"],

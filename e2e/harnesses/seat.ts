@@ -4,7 +4,7 @@ import type { Approval, Event, Instance, Message } from "@torpor/core/views";
 import type { Rig } from "../rig/rig.ts";
 import { until } from "../rig/until.ts";
 import type { MockModel } from "./mock-model.ts";
-import { type Harness, type HarnessName, prepareHarness } from "./pinned.ts";
+import { type Harness, prepareHarness, type Setting } from "./pinned.ts";
 
 export interface SeatOptions {
   lifecycle?: object;
@@ -23,7 +23,7 @@ export class Seat {
   private constructor(
     private readonly rig: Rig,
     model: MockModel,
-    driver: HarnessName,
+    driver: Setting,
     readonly name: string,
     mcp: boolean,
   ) {
@@ -32,7 +32,7 @@ export class Seat {
     this.harness = prepareHarness(driver, { home: this.home, modelUrl: model.url, mcpPidFile });
   }
 
-  static async open(rig: Rig, model: MockModel, driver: HarnessName, name: string, options: SeatOptions = {}) {
+  static async open(rig: Rig, model: MockModel, driver: Setting, name: string, options: SeatOptions = {}) {
     const seat = new Seat(rig, model, driver, name, options.mcp ?? false);
     await seat.apply(options);
     return seat;
