@@ -153,7 +153,7 @@ describe.each([...HARNESSES, ...TERMINALS])("%s", (driver) => {
     await seat.approval();
     await seat.suspend(true);
     expect(await seat.ended(message)).toMatchObject({ status: "interrupted" });
-    expect(await seat.send("Still there?")).toMatchObject({ output: expect.stringContaining("MARKforced") });
+    expect(await seat.send("NEVERMIND")).toMatchObject({ output: expect.stringContaining("MARKforced") });
     expect(existsSync(seat.path("forced"))).toBe(false);
   });
 

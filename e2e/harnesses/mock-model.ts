@@ -45,6 +45,7 @@ const usage = { input_tokens: 100, output_tokens: 10, prompt_tokens: 100, comple
  *   BACKGROUND <command>   starts it as a job
  *   CALL <tool> <json>     calls the tool whose name ends so
  *   HOLD <name>            says nothing until `release(name)`
+ *   NEVERMIND              ignores what came before, such as a prompt whose turn was cut off
  *
  * Every answer ends in `saw:` and each `MARK…` word of the conversation, which shows what history came back.
  */
@@ -88,7 +89,7 @@ export async function startMockModel(script?: ModelScript): Promise<MockModel> {
 
 function obey({ prompt, toolResult, history }: ModelRequest): ModelReply {
   const saw = `saw:${[...new Set(history.match(/\bMARK[a-z0-9]+/g))].join(",")}`;
-  const [, verb, rest = ""] = prompt.match(/^(RUN|BACKGROUND|CALL) (.*)$/m) ?? [];
+  const [, verb, rest = ""] = prompt.replace(/.*NEVERMIND/s, "").match(/^(RUN|BACKGROUND|CALL) (.*)$/m) ?? [];
   if (verb === undefined) return { say: toolResult === null ? saw : `done:${toolResult} ${saw}` };
   if (verb !== "CALL") return { run: rest, background: verb === "BACKGROUND" };
   const [name = "", ...json] = rest.split(" ");

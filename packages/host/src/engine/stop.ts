@@ -30,7 +30,8 @@ async function stop(host: Host, run: Run, { sideProcesses: fate, session }: Stop
   run.dialogue?.close();
   if (!released) await run.wrapper?.dismiss();
   const eof = released ? () => endInput(host, run) : undefined;
-  const busy = fate !== "keep" && run.progress.request !== null;
+  // A harness uses the time to record that its turn was cut off.
+  const busy = run.origin.spec.driver === "command" && run.progress.request !== null;
   const { freed, sideProcesses } = enclosure
     ? await host.processes.stop(enclosure, { sideProcesses: fate, eof, busy })
     : NOTHING;
