@@ -24,7 +24,7 @@ export class Alarm {
   /** Returns after a ring, an abort or at most `ms`, whichever is first. */
   async sleep(ms: number, signal?: AbortSignal): Promise<void> {
     if (!this.#rung && !signal?.aborted) {
-      const timer = setTimeout(this.ring, Math.min(ms, LONGEST_TIMER_MS));
+      const timer = ms === Infinity ? undefined : setTimeout(this.ring, Math.min(ms, LONGEST_TIMER_MS));
       signal?.addEventListener("abort", this.ring);
       await new Promise<void>((resolve) => {
         this.#wake = resolve;

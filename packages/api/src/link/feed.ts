@@ -1,3 +1,4 @@
+import type { Fact } from "@torpor/core/lifecycle/facts";
 import type { Order } from "@torpor/core/lifecycle/orders";
 import type { AgentIntent, Assignment, Hello, Intent, Orders } from "@torpor/core/link/frames";
 import { Offers } from "@torpor/core/link/offer";
@@ -23,6 +24,7 @@ export class Feed {
   readonly #assignments = new Map<string, Assignment>();
   /** A host hears only of the agents that it runs, since a spec may hold secrets. */
   readonly #revisions = new Map<string, number>();
+  readonly #awake = new Set<string>();
   #behind = new Set<string>();
   #checkAll = false;
 
@@ -37,6 +39,20 @@ export class Feed {
 
   has(address: string): boolean {
     return this.#assignments.has(address);
+  }
+
+  /** An open instance as this link has last seen it, which the tables may have left behind. */
+  recall(address: string): (Cursor & { cold: boolean }) | null {
+    if (this.#assignments.get(address)?.closed !== false) return null;
+    return { ...this.#cursor(address), cold: !this.#awake.has(address) };
+  }
+
+  noteStates(facts: Fact[]): void {
+    for (const fact of facts) {
+      if (fact.type !== "status" || !this.has(fact.address)) continue;
+      if (fact.status.state === "cold") this.#awake.delete(fact.address);
+      else this.#awake.add(fact.address);
+    }
   }
 
   /** The tables may have news of these instances, or without a list, of any. */
@@ -77,6 +93,7 @@ export class Feed {
       const gone = placed.has(address) ? undefined : this.#assignments.get(address);
       if (!gone) continue;
       this.#assignments.delete(address);
+      this.#awake.delete(address);
       this.#offers.forget(address);
       send({ type: "dismiss", address, epoch: gone.epoch });
     }

@@ -34,7 +34,7 @@ export async function reportFacts(
   caller: HostCaller,
   input: { entries: Entry[] },
 ): Promise<{ acked: number }> {
-  const { host, id } = connectionOf(plane, caller);
+  const { host, id, feed } = connectionOf(plane, caller);
   const read = input.entries.map(({ seq, facts }) => ({
     seq,
     parsed: facts.map((fact) => factSchema.safeParse(fact)),
@@ -48,6 +48,7 @@ export async function reportFacts(
     if (!locked) throw notLinked(host);
     const { facts, acked } = receive(locked.acked, entries);
     if (acked > locked.acked) await applyFacts(act, { host, acked }, locked.subjects ?? [], facts);
+    feed.noteStates(facts);
     const taken = read.filter(({ seq }) => seq > locked.acked && seq <= acked);
     noteMalformed(
       act,

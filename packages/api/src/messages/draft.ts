@@ -19,6 +19,8 @@ export interface Draft
     > {
   revision: number;
   gateway: Gateway;
+  /** Its id comes from the sender's key, so there may be such a message already. */
+  keyed: boolean;
 }
 
 export interface Payload {
@@ -74,6 +76,7 @@ export function draftMessage(
     address,
     revision,
     gateway: spec.gateway,
+    keyed: input.id !== undefined,
     caps: input.exempt ? "none" : schedule ? "queue" : "all",
     conversation: JSON.stringify([address, source, schedule?.id ?? session ?? replyTo]),
     payload:

@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Refusal, Turnstile } from "@torpor/core/gateway/admit";
+import { whyQueued } from "@torpor/core/gateway/waiting";
 import { MiB } from "@torpor/core/limits";
 import { inBatches } from "../batches.ts";
 import { changed } from "../bus/topics.ts";
@@ -8,51 +10,72 @@ import { nudgeHosts } from "../link/topics.ts";
 import { type Plane, perPlane } from "../plane.ts";
 import type { Draft } from "./draft.ts";
 import { mailOrder } from "./mail.ts";
+import { Presumptions } from "./presume.ts";
 import { readStandings, type Standing } from "./read-load.ts";
-import { type Admitted, storeMessages } from "./store.ts";
+import { type Admitted, type Inbox, storeMessages } from "./store.ts";
 
 const BATCH_MESSAGES = 256;
 const BATCH_BYTES = 4 * MiB;
 
 export type Verdict =
-  | { type: "stored"; standing: Standing; at: number }
+  | { type: "stored"; waiting: string; at: number }
   | ({ type: "refused" } & Refusal)
   /** Its key was used before; its agent has changed; its instance has to be made first; or that is closed. */
   | { type: "repeated" | "outdated" | "homeless" | "closed" };
 
 /** Admits and commits a message, along with whichever others are being sent. It holds no lock between statements. */
-export const enqueuerOf: (plane: Plane) => (draft: Draft) => Promise<Verdict> = perPlane((plane) =>
-  inBatches(
-    (drafts: Draft[]) => enqueue(plane, drafts),
+export const enqueuerOf: (plane: Plane) => (draft: Draft) => Promise<Verdict> = perPlane((plane) => {
+  const presumptions = new Presumptions(plane);
+  return inBatches(
+    (drafts: Draft[]) => enqueue(plane, presumptions, drafts),
     ({ payload }) => 1 / BATCH_MESSAGES + payload.length / BATCH_BYTES,
-  ),
-);
+  );
+});
 
-async function enqueue(plane: Plane, drafts: Draft[]): Promise<Verdict[]> {
-  // A round is lost only when another has committed, so the servers together always make progress.
-  while (true) {
+async function enqueue(plane: Plane, presumptions: Presumptions, drafts: Draft[]): Promise<Verdict[]> {
+  // After the first, a round is lost only when another has committed, so the servers together always make progress.
+  for (let presumed = presumptions.standings(drafts); ; presumed = null) {
     const now = plane.now();
-    const { verdicts, admitted } = admit(drafts, await readStandings(plane.db, drafts, now), now);
-    if (admitted.length === 0) return verdicts;
+    const { rejections, admitted } = admit(drafts, presumed ?? (await readStandings(plane.db, drafts, now)), now);
+    if (presumed && admitted.length < drafts.length) continue;
 
-    // Only delivery has to wait for the commit. A cold instance can start meanwhile.
-    for (const { draft, standing, seq } of admitted) {
-      const cold = (standing.status?.state ?? "cold") === "cold" && seq === standing.seq + 1;
-      if (cold && standing.host !== null && standing.reachable)
-        plane.links.expect(standing.host, draft.address, "message");
-    }
-    if (!(await storeMessages(plane.db, admitted, now))) continue;
-    dispatch(plane, admitted);
-    return verdicts;
+    await announce(plane, admitted);
+    const inboxes = admitted.length > 0 ? await storeMessages(plane.db, admitted, now) : new Map<string, Inbox>();
+    if (!inboxes) continue;
+    presumptions.noteStored(admitted);
+    if (admitted.length > 0) await dispatch(plane, admitted, inboxes);
+    return drafts.map((draft) => {
+      const inbox = inboxes.get(draft.address) as Inbox;
+      return (
+        rejections.get(draft) ?? {
+          type: "stored",
+          waiting: whyQueued({ ...inbox, reachable: inbox.connection !== null }),
+          at: now,
+        }
+      );
+    });
   }
 }
 
-function admit(drafts: Draft[], standings: Standing[], now: number): { verdicts: Verdict[]; admitted: Admitted[] } {
+/** Only delivery has to wait for the commit. A cold instance can start meanwhile. */
+async function announce({ links }: Plane, admitted: Admitted[]): Promise<void> {
+  const cold = admitted.filter(({ standing, seq }) => standing.cold && standing.connection && seq === standing.seq + 1);
+  for (const { draft, standing } of cold) links.expect(standing.host ?? "", draft.address, "message");
+  // The frames have to leave before the embedded database takes the thread.
+  if (cold.length > 0) await nextTurn();
+}
+
+function admit(
+  drafts: Draft[],
+  standings: Standing[],
+  now: number,
+): { rejections: Map<Draft, Verdict>; admitted: Admitted[] } {
   const turnstile = new Turnstile();
+  const rejections = new Map<Draft, Verdict>();
   const admitted = new Map<string, Admitted>();
   const seqs = new Map<string, number>();
-  const verdicts = drafts.map((draft, index): Verdict => {
-    const standing = standings[index];
+
+  function judge(draft: Draft, standing: Standing | undefined): Verdict | null {
     if (standing?.revision !== draft.revision) return { type: "outdated" };
     if (standing.known || admitted.has(draft.id)) return { type: "repeated" };
     if (standing.closed) return { type: "closed" };
@@ -63,27 +86,34 @@ function admit(drafts: Draft[], standings: Standing[], now: number): { verdicts:
     const seq = (seqs.get(draft.address) ?? standing.seq) + 1;
     seqs.set(draft.address, seq);
     admitted.set(draft.id, { draft, standing, seq });
-    return { type: "stored", standing, at: now };
-  });
-  return { verdicts, admitted: [...admitted.values()] };
+    return null;
+  }
+
+  for (const [index, draft] of drafts.entries()) {
+    const rejection = judge(draft, standings[index]);
+    if (rejection) rejections.set(draft, rejection);
+  }
+  return { rejections, admitted: [...admitted.values()] };
 }
 
 /** Orders go straight down a link that this server holds. Any other server is told to read the tables. */
-function dispatch({ bus }: Plane, admitted: Admitted[]): void {
-  const inboxes = new Map<string, Committed & Pick<Standing, "host" | "connection">>();
+async function dispatch({ bus }: Plane, admitted: Admitted[], inboxes: Map<string, Inbox>): Promise<void> {
+  const committed = new Map<string, Committed>();
   for (const { draft, standing, seq } of admitted) {
     const { address, revision } = draft;
-    const { host, connection, epoch } = standing;
-    const inbox = inboxes.get(address) ?? { address, revision, host, connection, epoch: epoch ?? 0, orders: [] };
-    inbox.orders.push(mailOrder({ ...draft, seq }));
-    inboxes.set(address, inbox);
+    const mail = committed.get(address) ?? { address, revision, epoch: standing.epoch ?? 0, orders: [] };
+    mail.orders.push(mailOrder({ ...draft, seq }));
+    committed.set(address, mail);
   }
-  const elsewhere = [...inboxes.values()].filter((inbox) => {
-    const link = heldLinks(bus).connections.get(inbox.host ?? "");
-    if (!link || link.id !== inbox.connection) return true;
-    link.offer(inbox);
+  const elsewhere = [...inboxes.values()].filter(({ address, host, connection }) => {
+    const link = heldLinks(bus).connections.get(host ?? "");
+    const mail = committed.get(address);
+    if (!mail || link?.id !== connection) return true;
+    link.offer(mail);
     return false;
   });
   nudgeHosts(bus, elsewhere);
+  // The agents get their messages before the senders get their receipts.
+  await nextTurn();
   bus.publish(changed, { addresses: [...inboxes.keys()], lists: ["messages", "events"] });
 }

@@ -1,12 +1,13 @@
 import { conversationCap, type Load, RATE_WINDOW_MS } from "@torpor/core/gateway/admit";
-import type { Circumstances } from "@torpor/core/gateway/waiting";
 import { storableJson } from "@torpor/db/columns";
 import type { Database } from "@torpor/db/database";
 import { query } from "@torpor/db/query";
 import type { Draft } from "./draft.ts";
 
 /** All that admitting a message depends on. The agent's and the instance's parts are `null` if there is none. */
-export interface Standing extends Load, Circumstances {
+export interface Standing extends Load {
+  host: string | null;
+  cold: boolean;
   revision: number | null;
   sends: number;
   epoch: number | null;
@@ -15,13 +16,14 @@ export interface Standing extends Load, Circumstances {
   connection: string | null;
   /** There is a message with this id already. */
   known: boolean;
+  /** It comes from memory, and takes the queue to have room. */
+  presumed?: boolean;
 }
 
 /** The times are in subqueries because a planner that could see them would plan afresh for every call. */
 const READ = `
   select json_agg(standing order by ordinality) as standings from (
-    select ordinality, draft.agent, a.revision, a.sends, a.desired,
-      i.epoch, i.seq, i.host, i.unplaced, i.closed, i.status, i.connection, i.connection is not null as reachable,
+    select ordinality, a.*, i.*,
       (select true from messages where id = draft.id) is not null as known,
       queue.*, rate.*,
       case when capped then (
@@ -33,9 +35,9 @@ const READ = `
       json_to_recordset($1::text::json)
         as (id text, agent text, address text, conversation text, actor text, metered boolean, capped boolean)
     ) with ordinality as draft
-    left join lateral (select revision, sends, desired from agents where name = draft.agent limit 1) as a on true
+    left join lateral (select revision, sends from agents where name = draft.agent limit 1) as a on true
     left join lateral (
-      select epoch, seq, host, unplaced, status, closed_at is not null as closed,
+      select epoch, seq, host, state = 'cold' as cold, closed_at is not null as closed,
         (select connection from hosts where name = host)
       from instances where address = draft.address limit 1
     ) as i on true,

@@ -1,3 +1,4 @@
+import { query } from "@torpor/db/query";
 import { describe, expect, test } from "vitest";
 import { systemCaller } from "../auth/caller.ts";
 import { person } from "../testing/plane.ts";
@@ -133,6 +134,41 @@ describe("the gateway", () => {
     await send("crowded", { other: true }, { session: "another conversation" });
     await host.order("crowded", "message", 6);
     expect(payloads("crowded").at(-1)).toBe('{"other":true}');
+  });
+
+  test("counts the queue of an instance that it remembers, and the room that answers have made", async () => {
+    await apply("steady", `${NO_RATE}max_queued = 2`);
+    await host.assignment("steady");
+    for (const n of [1, 2]) await send("steady", { n });
+    await expect(send("steady")).rejects.toThrow(/max_queued/);
+    await host.handle("steady", 2);
+    expect(await send("steady")).toMatchObject({ status: "queued" });
+    await expect(send("steady")).rejects.toThrow(/max_queued/);
+  });
+
+  test("wakes nothing for a sender that has used up per_minute", async () => {
+    await apply("spent", "[gateway]\nper_minute = 3");
+    await host.assignment("spent");
+    await send("spent");
+    await Promise.all([send("spent"), send("spent")]);
+    await host.order("spent", "message", 3);
+    const heard = host.frames.length;
+    await expect(send("spent")).rejects.toThrow(/per_minute/);
+    await api().instances.get({ address: "spent" });
+    expect(host.frames.slice(heard).filter(({ type }) => type === "expect")).toEqual([]);
+  });
+
+  test.each([
+    ["its agent has changed", "update agents set revision = revision + 1, desired = 'paused'", /paused/],
+    ["it was closed", "update instances set closed_at = now()", /closed/],
+  ])("finds out that %s, though no nudge said so", async (_, change, outcome) => {
+    const name = `unheard-${change.split(" ")[1]}`;
+    await apply(name, NO_RATE);
+    await host.assignment(name);
+    await send(name);
+    await query(plane.db, `${change} where ${change.includes("agents") ? "name" : "address"} = $1`, [name]);
+    const said = await send(name).then(({ waiting }) => waiting, String);
+    expect(said).toMatch(outcome);
   });
 
   test("limits each sender to per_minute across an agent's instances, and makes none for a refused message", async () => {

@@ -1,5 +1,4 @@
 import { AddressError, parseAddress } from "@torpor/core/address/address";
-import { whyQueued } from "@torpor/core/gateway/waiting";
 import type { Mail } from "@torpor/core/lifecycle/words";
 import type { Message } from "@torpor/core/views";
 import { z } from "zod";
@@ -55,7 +54,7 @@ export async function sendMessage(plane: Plane, caller: Caller, given: SendInput
     switch (verdict.type) {
       case "stored":
         if (input.wait) return awaitEnd(plane, draft.id, { ...input, fresh: true });
-        return messageView({ ...draft, ...UNTOUCHED, createdAt: new Date(verdict.at) }, whyQueued(verdict.standing));
+        return messageView({ ...draft, ...UNTOUCHED, createdAt: new Date(verdict.at) }, verdict.waiting);
       case "repeated":
         return input.wait ? awaitEnd(plane, draft.id, input) : readMessage(plane, draft.id);
       case "refused":

@@ -1,3 +1,4 @@
+import type { Circumstances } from "@torpor/core/gateway/waiting";
 import { among } from "@torpor/db/any-of";
 import { storableJson } from "@torpor/db/columns";
 import type { Database } from "@torpor/db/database";
@@ -12,24 +13,36 @@ export interface Admitted {
   seq: number;
 }
 
+/** An instance as the commit found it. */
+export type Inbox = Omit<Circumstances, "reachable"> & { address: string; connection: string | null };
+
 /**
  * One statement and one commit. It locks what admission looked at, and writes only if none of that has changed:
- * every order moves its instance's `seq`, and every capped send its agent's `sends`.
+ * every order moves its instance's `seq`, and every capped send its agent's `sends`. A queue that was not counted
+ * has room if nothing in it is as old as `full`.
  */
 const STORE = `
   with senders as (select * from json_to_recordset($1::text::json) as sender(name text, sends bigint)),
-  inboxes as (select * from json_to_recordset($2::text::json) as inbox(address text, epoch bigint, was bigint, seq bigint)),
+  inboxes as (
+    select * from json_to_recordset($2::text::json)
+      as inbox(address text, epoch bigint, was bigint, seq bigint, revision bigint, "full" bigint)
+  ),
   same_agents as (
     select from agents join senders using (name, sends)
     where ${among("agents.name", "senders")} order by name for no key update of agents
   ),
   same_instances as (
-    select from instances join inboxes using (address, epoch)
-    where ${among("instances.address", "inboxes")} and instances.seq = was
+    select address, agent, host, unplaced, status, (select connection from hosts where name = host),
+      (select desired from agents where name = agent and agents.revision = inboxes.revision)
+    from instances join inboxes using (address, epoch)
+    where ${among("instances.address", "inboxes")} and instances.seq = was and closed_at is null
       and (select count(*) from same_agents) = (select count(*) from senders)
+      and ("full" < 1 or not exists (
+        select from messages where address = inboxes.address and ended_at is null and seq <= "full" offset 0
+      ))
     order by address for no key update of instances
   ),
-  verdict as (select (select count(*) from same_instances) = (select count(*) from inboxes) as stored),
+  verdict as (select count(desired) = (select count(*) from inboxes) from same_instances),
   counted as (update agents set sends = sends + 1 where ${among("agents.name", "senders")} and (table verdict)),
   numbered as (
     update instances set seq = inboxes.seq from inboxes
@@ -45,16 +58,17 @@ const STORE = `
     where (table verdict)
   ),
   recorded as (${insertEvents("$4")} where (table verdict))
-  table verdict`;
+  select json_agg(same_instances) as found from same_instances where (table verdict)`;
 
-/** Commits a batch whole, or returns false because something changed after it was admitted. */
-export async function storeMessages(db: Database, batch: Admitted[], now: number): Promise<boolean> {
+/** Commits a batch whole, or returns `null` because something changed after it was admitted. */
+export async function storeMessages(db: Database, batch: Admitted[], now: number): Promise<Map<string, Inbox> | null> {
   const senders = new Map<string, object>();
   const inboxes = new Map<string, object>();
   for (const { draft, standing, seq } of batch) {
-    const { agent, address } = draft;
+    const { agent, address, revision } = draft;
     if (isMetered(draft) || isCapped(draft)) senders.set(agent, { name: agent, sends: standing.sends });
-    inboxes.set(address, { address, epoch: standing.epoch, was: standing.seq, seq });
+    const full = standing.presumed ? Math.max(0, seq - draft.gateway.maxQueued) : 0;
+    inboxes.set(address, { address, epoch: standing.epoch, was: standing.seq, seq, revision, full });
   }
   const rows = batch.map(({ draft, standing, seq }) => ({
     ...draft,
@@ -69,6 +83,6 @@ export async function storeMessages(db: Database, batch: Admitted[], now: number
     return { at: now, type: "message.sent", actor, address, host, summary, data: { id, source } };
   });
   const documents = [[...senders.values()], [...inboxes.values()], rows, events].map(storableJson);
-  const [verdict] = await query<{ stored: boolean }>(db, STORE, [...documents, now]);
-  return verdict?.stored === true;
+  const [row] = await query<{ found: Inbox[] | null }>(db, STORE, [...documents, now]);
+  return row?.found ? new Map(row.found.map((inbox) => [inbox.address, inbox])) : null;
 }

@@ -13,6 +13,7 @@ import { watchIdentity } from "../auth/watch.ts";
 import { restored } from "../bus/topics.ts";
 import { notFound } from "../errors.ts";
 import { respondError, respondJson } from "../http/respond.ts";
+import { coalesceWrites } from "./coalesce.ts";
 import { reportError } from "./report-error.ts";
 import { type Gate, MAX_CALL_BYTES, type Site } from "./requests.ts";
 import { socketRouter } from "./socket-router.ts";
@@ -83,6 +84,7 @@ function serve(
   const { plane } = site;
   const server = site.serverAt(url);
   const wire = request.socket;
+  coalesceWrites(ws, wire);
   const gone = new AbortController();
   setMaxListeners(0, gone.signal);
   const isDead = silenceDetector();
