@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, expectAccessible, test } from "./fixtures.ts";
+import { button, expectAccessible, signIn, test } from "./fixtures.ts";
 
 async function signOut(page) {
   await button(page, "Account and settings").click();
@@ -7,7 +7,7 @@ async function signOut(page) {
   await expect(page.getByText("torpor open")).toBeVisible();
 }
 
-test("a signed-out visitor is told what to run, and a link works once", async ({ page, rig }) => {
+test("a signed-out visitor is told what to run, and a link works once", async ({ visitor: page, rig }) => {
   const { url } = await rig.api.system.signInLink.mutate();
   await page.goto(url);
   await signOut(page);
@@ -16,11 +16,16 @@ test("a signed-out visitor is told what to run, and a link works once", async ({
   await expectAccessible(page);
 });
 
-test("a viewer sees no control, and is signed out the moment the token is revoked", async ({ page, rig, errors }) => {
+test("a viewer sees no control, and is signed out the moment the token is revoked", async ({
+  visitor: page,
+  rig,
+  errors,
+}) => {
   await rig.scripted("observed");
   await rig.send("observed", { ask: { title: "May I?", cold_safe: true } });
   await rig.api.leases.take.mutate({ address: "observed", forMs: 3_600_000 });
 
+  await signIn(page, rig);
   await page.getByRole("link", { name: "Tokens" }).click();
   await button(page, "Create token").click();
   await page.getByLabel("Name").fill("guest");

@@ -26,6 +26,11 @@ async function draftRollout(page, team) {
   await page.getByLabel("Exercise the cohort").check();
 }
 
+test.afterAll(async ({ rig }) => {
+  const teams = (await rig.api.agents.list.query()).filter(({ spec }) => spec.labels.team);
+  await Promise.all(teams.map(({ name }) => rig.api.agents.remove.mutate({ name, force: true })));
+});
+
 test("a proof is started, and its report shows checks and charts", async ({ page, rig }) => {
   await rig.apply("candidate", { manifest: { lifecycle: { residency: "always" } }, script: ANSWERS });
   await page.goto("/proofs");
@@ -78,8 +83,6 @@ test("a bad rollout rolls back by itself, having touched only its canary", async
     19,
   );
   await expect.poll(async () => (await instances()).every(({ residency }) => residency === "always")).toBe(true);
-
-  for (const { agent } of await instances()) await rig.api.agents.remove.mutate({ name: agent, force: true });
 });
 
 test("a rollout is paused, resumed, advanced by hand and aborted", async ({ page, rig }) => {

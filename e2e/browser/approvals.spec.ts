@@ -5,6 +5,7 @@ const DIFF = `--- a/list\n+++ b/list\n${"+added\n".repeat(60)}-the very last lin
 
 test("an approval is allowed from the fleet page, and counted in the title until then", async ({ page, rig }) => {
   await rig.scripted("deployer");
+  await page.goto("/");
   await expect(page).toHaveTitle("Fleet · Torpor");
   const answer = rig.send("deployer", { ask: { title: "Deploy to production?" } });
 
@@ -16,6 +17,7 @@ test("an approval is allowed from the fleet page, and counted in the title until
 
 test("the fleet page offers no Allow for what it can't show whole", async ({ page, rig }) => {
   await rig.scripted("wordy");
+  await page.goto("/");
   await rig.send("wordy", { ask: { title: "Apply?", detail: DIFF, cold_safe: true } });
   await expect(page.getByRole("link", { name: "Review" })).toBeVisible();
   await expect(button(page, "Allow")).toBeHidden();
@@ -78,6 +80,7 @@ test("on a phone, approving takes a thumb and no sideways scrolling", async ({ p
   await rig.scripted("caller");
   const answer = rig.send("caller", { ask: { title: `Run ${"x".repeat(200)}?` } });
   await page.setViewportSize({ width: 375, height: 667 });
+  await page.goto("/");
   await page.getByRole("navigation").getByRole("link", { name: "Needs you" }).click();
 
   const allow = button(page.getByRole("article", { name: "caller" }), "Allow");
@@ -88,13 +91,9 @@ test("on a phone, approving takes a thumb and no sideways scrolling", async ({ p
   expect((await answer).output).toBe("allowed");
 });
 
-test("once asked to, it notifies of what arrives while the tab is in the background", async ({
-  page,
-  context,
-  rig,
-}) => {
+test("once asked to, it notifies of what arrives while the tab is in the background", async ({ page, rig }) => {
   await rig.scripted("nudger");
-  await context.grantPermissions(["notifications"]);
+  await page.context().grantPermissions(["notifications"]);
   await page.goto("/needs-you");
   await page.evaluate(() => {
     window.shown = [];
@@ -108,6 +107,7 @@ test("once asked to, it notifies of what arrives while the tab is in the backgro
 
   await rig.post("nudger", { ask: { title: "Merge?" } });
   await expect.poll(() => page.evaluate(() => shown)).toEqual(["nudger needs you: Merge?"]);
+  await button(page, "Stop notifying me").click();
   await button(page, "Deny").click();
   await expect(page.getByRole("article")).toHaveCount(0);
 });

@@ -1,20 +1,22 @@
 import { fileURLToPath } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
-import { test as base, expect, type Locator, type Page } from "@playwright/test";
-import { createHttpClient } from "@torpor/client/http";
+import { type BrowserContext, test as base, expect, type Locator, type Page } from "@playwright/test";
 import { Rig } from "../rig/rig.ts";
 
 export const EXAMPLES: string = fileURLToPath(new URL("../../examples", import.meta.url));
 
 /** Follows a one-time link, as `torpor open` does. */
-export async function signIn(page: Page, rig: Rig, token = rig.connection.token): Promise<void> {
-  const { url } = await createHttpClient({ url: rig.url, token }).system.signInLink.mutate();
+export async function signIn(page: Page, rig: Rig): Promise<void> {
+  const { url } = await rig.api.system.signInLink.mutate();
   await page.goto(url);
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
 }
 
-/** One `torpor up` serves every test. Each test's page is signed in as the admin, and may log no error. */
-export const test = base.extend<{ errors: string[] }, { rig: Rig }>({
+/**
+ * One `torpor up` serves every test, and one browser profile, which is signed in as the admin and keeps its cache.
+ * Each test has a new page, which may log no error.
+ */
+export const test = base.extend<{ errors: string[]; visitor: Page }, { rig: Rig; profile: BrowserContext }>({
   rig: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
     async ({}, use) => {
@@ -24,18 +26,37 @@ export const test = base.extend<{ errors: string[] }, { rig: Rig }>({
     },
     { scope: "worker", timeout: 120_000 },
   ],
+  profile: [
+    async ({ browser, rig }, use, { project }) => {
+      const profile = await browser.newContext({ baseURL: rig.url, viewport: project.use.viewport });
+      profile.setDefaultTimeout(project.use.actionTimeout ?? 0);
+      const page = await profile.newPage();
+      await signIn(page, rig);
+      await page.close();
+      await use(profile);
+      await profile.close();
+    },
+    { scope: "worker", timeout: 120_000 },
+  ],
   baseURL: ({ rig }, use) => use(rig.url),
-  // biome-ignore lint/correctness/noEmptyPattern: as above.
-  errors: ({}, use) => use([]),
-  async page({ page, rig, errors }, use, info) {
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(String(error.stack)));
-    await signIn(page, rig);
-    await use(page);
+  async errors({ rig }, use, info) {
+    const errors: string[] = [];
+    await use(errors);
     if (info.status !== info.expectedStatus) await info.attach("daemons", { body: rig.logs() });
     expect(errors).toEqual([]);
   },
+  page: ({ profile, errors }, use) => watchPage(profile, errors, use),
+  /** A page in a profile of its own, signed out. */
+  visitor: ({ context, errors }, use) => watchPage(context, errors, use),
 });
+
+async function watchPage(profile: BrowserContext, errors: string[], use: (page: Page) => Promise<void>): Promise<void> {
+  const page = await profile.newPage();
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("pageerror", (error) => errors.push(String(error.stack)));
+  await use(page);
+  await page.close();
+}
 
 export async function expectAccessible(page: Page): Promise<void> {
   await expect(page.getByText("Loading…")).toHaveCount(0);

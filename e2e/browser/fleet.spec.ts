@@ -58,6 +58,7 @@ test("an always agent is shown the way to on-demand", async ({ page, rig }) => {
 test("the view lives in the URL, and a selection acts only on what is shown", async ({ page, rig }) => {
   await rig.scripted("pool", { manifest: { lifecycle: { key: "task" } } });
   await Promise.all(["red-9", "red-10", "blue-1"].map((key) => rig.send(`pool/${key}`)));
+  await page.goto("/");
   const addresses = page.getByRole("rowheader");
 
   await page.getByLabel("Filter by agent").selectOption("pool");
@@ -78,6 +79,8 @@ test("the view lives in the URL, and a selection acts only on what is shown", as
 
 test("the keyboard alone finds, wakes, opens and leaves an instance", async ({ page, rig }) => {
   await rig.scripted("typist");
+  await page.goto("/");
+  await expect(page.getByLabel("Search instances")).toBeVisible();
   await page.keyboard.press("/");
   await page.keyboard.type("typist");
   await expect(page.getByRole("rowheader")).toHaveText(["typist"]);

@@ -63,7 +63,7 @@ test("a coding agent that Torpor doesn't manage is listed under its host", async
 });
 
 test("a silent connection is shown as lost, sends nothing later, and heals without a reload", async ({
-  page,
+  visitor: page,
   errors,
 }) => {
   const rig = await Rig.create();

@@ -19,6 +19,7 @@ for (const [name, { colorScheme, width }] of Object.entries(LOOKS)) {
   test(`every page is accessible and fits the screen ${name}`, async ({ page }) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
+    await page.goto("/");
     const check = async (title) => {
       await expect(page.getByRole("heading", { level: 1 })).toHaveText(title);
       await expectAccessible(page);
