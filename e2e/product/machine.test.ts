@@ -3,13 +3,16 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Unmanaged } from "@torpor/core/link/frames";
 import { parseManifest } from "@torpor/core/manifest/parse";
-import { expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
+import { Rig } from "../rig/rig.ts";
 import { until } from "../rig/until.ts";
-import { ownRig } from "../rig/vitest.ts";
 
-test("scan lists an unmanaged agent and its dev server with no server, shows no secret, and writes a manifest", async () => {
-  const rig = await ownRig({ database: "fresh" });
+// No server is started.
+const rig = await Rig.create({ database: "fresh" });
+afterAll(() => rig.stop());
+
+test.concurrent("scan lists an unmanaged agent and its dev server with no server, shows no secret, and writes a manifest", async () => {
   const folder = rig.folder("project");
   writeFileSync(join(folder, "vite"), "sleep 600; :\n");
   writeFileSync(join(folder, "claude"), "sh ./vite --password hunter2 & sleep 600; :\n");
@@ -34,8 +37,7 @@ test("scan lists an unmanaged agent and its dev server with no server, shows no 
   expect(isAlive(pid)).toBe(true);
 });
 
-test("service install keeps the token private, and refuses what couldn't work before it writes", async () => {
-  const rig = await ownRig({ database: "fresh" });
+test.concurrent("service install keeps the token private, and refuses what couldn't work before it writes", async () => {
   const env = { TORPOR_HOST_TOKEN: "host_secret" };
   const install = (url: string, options: object, ...more: string[]) =>
     rig.spawn(["service", "install", "--server", url, "--json", ...more], options).ended;
@@ -54,7 +56,6 @@ test("service install keeps the token private, and refuses what couldn't work be
   expect((await install("https://torpor.example.com", { env, home: rig.folder("other") })).stderr).toMatch(/--name/);
 });
 
-test("report is refused outside a terminal run", async () => {
-  const rig = await ownRig({ database: "fresh" });
+test.concurrent("report is refused outside a terminal run", async () => {
   expect(await rig.cli("report", "idle")).toMatchObject({ status: 2, stderr: expect.stringContaining("terminal") });
 });

@@ -13,7 +13,7 @@ const leave = async (address: string) => Number((await rig.send(address, { shell
 const suspend = (address: string, force = false) => rig.api.instances.suspend.mutate({ address, force });
 const pidIn = (file: string) => until(file, () => Number(readFileSync(file, "utf8")));
 
-test("by default an instance goes cold around a side process, which keeps its folder and is listed until reaped", async () => {
+test.concurrent("by default an instance goes cold around a side process, which keeps its folder and is listed until reaped", async () => {
   await rig.scripted("keeper");
   const pid = await leave("keeper");
   const folder = (await rig.send("keeper", { shell: 'printf %s "$AGENT_TMPDIR"' })).output as string;
@@ -25,10 +25,10 @@ test("by default an instance goes cold around a side process, which keeps its fo
   expect([isAlive(pid), existsSync(folder)]).toEqual([true, true]);
   expect(await rig.json<ReapReport>("reap", "keeper")).toMatchObject({ ended: [{ pid }] });
   expect([isAlive(pid), (await rig.show("keeper")).sideProcesses]).toEqual([false, []]);
-  await expect.poll(() => existsSync(folder), { timeout: 60_000 }).toBe(false);
+  await until("its folder to go", () => !existsSync(folder));
 });
 
-test('side_processes = "block" refuses a safe suspend, naming the process', async () => {
+test.concurrent('side_processes = "block" refuses a safe suspend, naming the process', async () => {
   await rig.scripted("blocker", { manifest: { lifecycle: { side_processes: "block" } } });
   const pid = await leave("blocker");
   expect(await rig.cli("suspend", "blocker")).toMatchObject({
@@ -40,14 +40,14 @@ test('side_processes = "block" refuses a safe suspend, naming the process', asyn
   expect(isAlive(pid)).toBe(false);
 });
 
-test('side_processes = "end" ends them with the run', async () => {
+test.concurrent('side_processes = "end" ends them with the run', async () => {
   await rig.scripted("ender", { manifest: { lifecycle: { side_processes: "end" } } });
   const pid = await leave("ender");
   expect(await suspend("ender")).toMatchObject({ state: "cold", sideProcesses: [] });
   expect(isAlive(pid)).toBe(false);
 });
 
-test("closing ends what every generation left", async () => {
+test.concurrent("closing ends what every generation left", async () => {
   await rig.scripted("closer");
   const first = await leave("closer");
   await suspend("closer");
@@ -56,13 +56,13 @@ test("closing ends what every generation left", async () => {
   expect([first, second].map(isAlive)).toEqual([false, false]);
 });
 
-test("reap_after_seconds ends side processes while the instance is cold", async () => {
+test.concurrent("reap_after_seconds ends side processes while the instance is cold", async () => {
   await rig.scripted("reaper", { manifest: { lifecycle: { idle_timeout_seconds: 0.1, reap_after_seconds: 1 } } });
   const pid = await leave("reaper");
-  await expect.poll(() => isAlive(pid), { timeout: 60_000 }).toBe(false);
+  expect(await until("the reap", () => !isAlive(pid))).toBe(true);
 });
 
-test("a sidecar and the daemon that it starts later end with each run, and are never side processes", async () => {
+test.concurrent("a sidecar and the daemon that it starts later end with each run, and are never side processes", async () => {
   const sidecar =
     "echo $$ >sidecar; until [ -e go ]; do sleep 0.05; done; (nohup sleep 600 >/dev/null & echo $! >daemon); exec sleep 600";
   const { folder } = await rig.scripted("host", { manifest: { sidecars: [{ command: "sh", args: ["-c", sidecar] }] } });
@@ -74,18 +74,7 @@ test("a sidecar and the daemon that it starts later end with each run, and are n
   await until("a new sidecar", async () => isAlive(await pidIn(join(folder, "sidecar"))));
 });
 
-test("a timeout reaches a one-shot's grandchildren, and spares what an earlier request left", async () => {
-  const script = `case $AGENT_TRIGGER_PAYLOAD in *early*) ${NOHUP}; exit;; esac
-    sh -c 'nohup sleep 600 >/dev/null 2>&1 & echo $! >detached; sleep 600 & echo $! >waited; wait'`;
-  const folder = await rig.apply("slow", { script, manifest: { agent: { timeout_seconds: 2 } } });
-  const early = Number((await rig.send("slow", "early")).output);
-  expect(await rig.send("slow", "late")).toMatchObject({ status: "failed" });
-  await rig.until("slow", "cold");
-  const late = [await pidIn(join(folder, "detached")), await pidIn(join(folder, "waited"))];
-  expect([early, ...late].map(isAlive)).toEqual([true, false, false]);
-});
-
-test("each instance has its own worktree: a reap stays inside it, and if it is moved the message fails and is kept", async () => {
+test.concurrent("each instance has its own worktree: a reap stays inside it, and if it is moved the message fails and is kept", async () => {
   const repository = rig.folder("repository");
   const sh = (command: string, cwd: string) => execFileSync("sh", ["-c", command], { cwd, encoding: "utf8" });
   sh("git init -q && git -c user.name=t -c user.email=t@example.com commit -qm first --allow-empty", repository);
@@ -112,7 +101,7 @@ test("each instance has its own worktree: a reap stays inside it, and if it is m
   expect(await rig.api.messages.wait.query({ id: message.id })).toMatchObject({ status: "answered", output: "ran\n" });
 });
 
-test("a chat holds the instance, shows answers and lets a person decide", async () => {
+test.concurrent("a chat holds the instance, shows answers and lets a person decide", async () => {
   await rig.scripted("talker");
   const chat = rig.spawn(["attach", "talker"], { input: null });
   chat.child.stdin?.write("hello\n");
@@ -125,4 +114,15 @@ test("a chat holds the instance, shows answers and lets a person decide", async 
   expect((await asked).output).toBe("denied: not on a Friday");
   expect(await chat.ended).toMatchObject({ status: 0, stdout: "hello\nbye\n" });
   await rig.until("talker", ({ blockers }) => blockers.length === 0);
+});
+
+test("a timeout reaches a one-shot's grandchildren, and spares what an earlier request left", async () => {
+  const script = `case $AGENT_TRIGGER_PAYLOAD in *early*) ${NOHUP}; exit;; esac
+    sh -c 'nohup sleep 600 >/dev/null 2>&1 & echo $! >detached; sleep 600 & echo $! >waited; wait'`;
+  const folder = await rig.apply("slow", { script, manifest: { agent: { timeout_seconds: 2 } } });
+  const early = Number((await rig.send("slow", "early")).output);
+  expect(await rig.send("slow", "late")).toMatchObject({ status: "failed" });
+  await rig.until("slow", "cold");
+  const late = [await pidIn(join(folder, "detached")), await pidIn(join(folder, "waited"))];
+  expect([early, ...late].map(isAlive)).toEqual([true, false, false]);
 });

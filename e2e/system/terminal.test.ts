@@ -34,10 +34,10 @@ async function reporter(name: string, lifecycle = {}, on = rig) {
 
 test.concurrent("a program that reports is answered, goes cold with its screen kept, and gets its session back", async () => {
   const folder = await reporter("reporter", { idle_timeout_seconds: 0.3 });
-  const text = `héllo "$(touch hacked)" ; \x1b[201~\x03;`;
+  const text = `héllo\u2028"$(touch hacked)" ; \x1b[201~\x03;`;
   expect(await rig.send("reporter", text)).toMatchObject({
     status: "answered",
-    output: 'heard héllo "$(touch hacked)" ; [201~;',
+    output: 'heard héllo\u2028"$(touch hacked)" ; [201~;',
   });
   expect(await rig.until("reporter", "cold")).toMatchObject({ session: "talk-1", sideProcesses: [] });
   expect(await screenOf("reporter")).toContain("héllo");
@@ -130,6 +130,13 @@ test.concurrent("a program that exits is a crash, with its status and its screen
   await rig.until("dying", "cold");
   const [receipt] = await rig.api.receipts.list.query({ address: "dying" });
   expect(receipt).toMatchObject({ reason: "crashed", error: expect.stringMatching(/7.*out of 42 things/s) });
+});
+
+test.concurrent("when its supervisor is killed, the run's own tmux server is not spared as a person's", async () => {
+  const folder = await reporter("orphan");
+  process.kill((await rig.show("orphan")).pid as number, "SIGKILL");
+  expect(await rig.until("orphan", "cold")).toMatchObject({ reason: "crashed", sideProcesses: [] });
+  expect(isAlive(Number(readFileSync(join(folder, "pid"), "utf8")))).toBe(false);
 });
 
 test.concurrent("--shell opens a shell in the instance's folder, for any driver", async () => {
