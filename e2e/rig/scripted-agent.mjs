@@ -11,7 +11,6 @@
 import { execSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const options = JSON.parse(process.argv[2]);
@@ -64,7 +63,17 @@ const handlers = {
   },
 };
 
-for await (const line of createInterface({ input: process.stdin })) {
+/** Not node:readline, which from Node 24 on also ends a line at U+2028, a character that JSON may hold. */
+async function* lines() {
+  let rest = "";
+  for await (const text of process.stdin.setEncoding("utf8")) {
+    const parts = (rest + text).split("\n");
+    rest = parts.pop();
+    yield* parts;
+  }
+}
+
+for await (const line of lines()) {
   const frame = JSON.parse(line);
   const seen = { ...frame, pid: process.pid, key: process.env.AGENT_PERSIST_KEY };
   appendFileSync(file("frames.jsonl"), `${JSON.stringify(seen)}\n`);

@@ -2,7 +2,6 @@
 // While its question is open the instance is blocked, and stays up however long that takes.
 import { existsSync, lstatSync, readdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
 
 /** Each is made again by the tool that owns it. */
 const CACHES = ["apps/web/.next", "node_modules/.cache", "node_modules/.vite", "test-results", "playwright-report"];
@@ -19,7 +18,17 @@ function sizeOf(path) {
 
 let asked = null;
 
-for await (const line of createInterface({ input: process.stdin })) {
+/** Not node:readline, which from Node 24 on also ends a line at U+2028, a character that JSON may hold. */
+async function* lines() {
+  let rest = "";
+  for await (const text of process.stdin.setEncoding("utf8")) {
+    const parts = (rest + text).split("\n");
+    rest = parts.pop();
+    yield* parts;
+  }
+}
+
+for await (const line of lines()) {
   const frame = JSON.parse(line);
   if (frame.kind === "hello") {
     say({ v: 1, kind: "ready", ok: true, features: ["quiesce"] });

@@ -2,7 +2,6 @@
 // The index is the kind of memory that Torpor gives back: large, idle most of the day, and rebuilt on a wake.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
 
 const passages = [];
 const postings = new Map();
@@ -48,7 +47,17 @@ function search(query) {
   return hits.join("\n\n") || `None of ${passages.length} passages has those words.`;
 }
 
-for await (const line of createInterface({ input: process.stdin })) {
+/** Not node:readline, which from Node 24 on also ends a line at U+2028, a character that JSON may hold. */
+async function* lines() {
+  let rest = "";
+  for await (const text of process.stdin.setEncoding("utf8")) {
+    const parts = (rest + text).split("\n");
+    rest = parts.pop();
+    yield* parts;
+  }
+}
+
+for await (const line of lines()) {
   const frame = JSON.parse(line);
   if (frame.kind === "hello") {
     for (const folder of process.argv.slice(2).filter(existsSync)) indexFolder(resolve(folder));
