@@ -15,7 +15,7 @@ if (unknown) {
   process.exit(2);
 }
 
-process.on("SIGINT", () => runCleanups().then(() => process.exit(130)));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => runCleanups().then(() => process.exit(130)));
 process.on("uncaughtException", (error) => {
   console.error(error);
   runCleanups().then(() => process.exit(1));

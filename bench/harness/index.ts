@@ -6,7 +6,7 @@ import { afterwards } from "../kit/cleanup.ts";
 import { type Finding, ms, ratioAtMost } from "../kit/report.ts";
 import { startRig } from "../kit/rigs.ts";
 import { interleave, latency, median } from "../kit/sample.ts";
-import { size } from "../kit/settings.ts";
+import { parsedArguments, size } from "../kit/settings.ts";
 import { webhook } from "../kit/webhook.ts";
 
 /** How a person continues a conversation with one prompt from a shell. */
@@ -37,7 +37,7 @@ export default async function harness(): Promise<Finding[]> {
   }
 
   const findings: Finding[] = [];
-  for (const name of HARNESSES) {
+  for (const name of HARNESSES.filter((name) => name === (parsedArguments.sizes.get("only") ?? name))) {
     const pinned = prepareHarness(name, { home: rig.folder(name), modelUrl: model.url });
     await rig.apply(name, { manifest: manifestFor(name, pinned, '[lifecycle]\nresidency = "on-demand"\nkey = "key"') });
     const suspend = (address: string) => rig.api.instances.suspend.mutate({ address });
@@ -54,7 +54,10 @@ export default async function harness(): Promise<Finding[]> {
       {
         hand: () =>
           untilAsked(() =>
-            once(spawn(pinned.command, resume, { cwd: pinned.cwd, env: pinned.env, stdio: "ignore" }), "exit"),
+            once(
+              spawn(pinned.command, resume, { cwd: pinned.cwd, env: pinned.env, stdio: "ignore", timeout: 60_000 }),
+              "exit",
+            ),
           ),
         cold: () => untilAsked(() => sendAndSuspend(`${name}/cold`)),
         async early() {
