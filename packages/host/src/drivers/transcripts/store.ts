@@ -1,9 +1,8 @@
-import { createReadStream } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
+import { open, readdir, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { createInterface } from "node:readline";
 import { unlessAsync } from "../../processes/errno.ts";
+import { LineReader } from "../../runs/lines.ts";
 import type { Place } from "../driver.ts";
 
 /** Where and how a harness keeps conversations, each a file of JSON lines. */
@@ -71,11 +70,11 @@ async function newestFirst(transcripts: Transcript[]): Promise<Transcript[]> {
 
 /** Reads as far as the first thing said. `null` if the file is missing, or nothing was. */
 async function inspect(store: TranscriptStore, path: string): Promise<{ cwd: unknown; nested: boolean } | null> {
-  if (!(await unlessAsync(ABSENT, stat(path)))) return null;
-  const input = createReadStream(path);
+  const file = await unlessAsync(ABSENT, open(path));
+  if (!file) return null;
   const head = { cwd: undefined as unknown, nested: false };
   try {
-    for await (const line of createInterface({ input })) {
+    for (const line of linesOf(new LineReader(file.fd, 0))) {
       const { spoken, cwd, nested } = store.describe(entryOf(line));
       head.cwd ??= cwd;
       head.nested ||= nested ?? false;
@@ -83,8 +82,14 @@ async function inspect(store: TranscriptStore, path: string): Promise<{ cwd: unk
     }
     return null;
   } finally {
-    input.destroy();
+    await file.close();
   }
+}
+
+/** Not readline, which in newer Nodes also splits at the U+2028 that JSON leaves raw. */
+function* linesOf(reader: LineReader): Generator<string> {
+  for (let lines = reader.next(); lines; lines = reader.next()) yield* lines;
+  yield* reader.remainder();
 }
 
 /** Harnesses skip a torn line, and so do we. */
