@@ -31,7 +31,8 @@ export async function seedEmbedded(home: string): Promise<void> {
 }
 
 function templateKey(): string {
-  const migrations = join(ROOT, "packages/db/migrations");
+  // The built ones, since it is the build that makes the template, and it may be behind the source.
+  const migrations = join(ROOT, "dist/assets/packages/db/migrations");
   const hash = createHash("sha256").update(readFileSync(join(ROOT, "node_modules/@electric-sql/pglite/package.json")));
   for (const name of readdirSync(migrations).filter((name) => name.endsWith(".sql"))) {
     hash.update(readFileSync(join(migrations, name)));
