@@ -18,7 +18,9 @@ async function declare(name, { driver = "claude-code", args = [] } = {}) {
 }
 
 async function prove(...args) {
-  const { status, stdout, stderr } = await rig.cli("prove", ...args, "--json");
+  const { status, stdout, stderr } = await rig.cli("prove", ...args, "--json", "--timeout", "100s");
+  // It was still waiting, and stderr says what for.
+  if (!stdout) throw new Error(stderr);
   const proof = JSON.parse(stdout);
   const named = (passed) => proof.checks.filter((check) => check.passed === passed).map(({ name }) => name);
   return { status, stderr, proof, failed: named(false), skipped: named(null) };
@@ -38,7 +40,7 @@ test("Claude Code passes every check, in a scratch copy that is gone afterwards"
   expect(await rig.api.instances.list.query()).toMatchObject([{ address: "claude", generation: 0 }]);
 });
 
-test("Codex passes too", async () => {
+test("Codex passes too, with the proof's own commands allowed", async () => {
   await declare("codex", { driver: "codex" });
   const { proof } = await prove("codex");
   expect(proof.passed, JSON.stringify(proof.checks)).toBe(true);

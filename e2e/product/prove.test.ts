@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
@@ -27,7 +27,7 @@ async function prove(...args) {
 const scratchCopies = async () => (await rig.api.agents.list.query()).filter(({ spec }) => spec.scratch);
 
 test("a plain command passes what applies to it, and the real instance is not touched", async () => {
-  await declare("plain");
+  const folder = await declare("plain", { request: 'touch "$AGENT_HOME/state-$AGENT_PERSIST_KEY"' });
   const { pid } = await rig.until("plain", "active");
   const { status, proof, skipped } = await prove("plain");
 
@@ -35,6 +35,7 @@ test("a plain command passes what applies to it, and the real instance is not to
   expect(skipped).toEqual(["continuity", "working-state", "tool-call", "authentication", "mcp"]);
   expect(await rig.show("plain")).toMatchObject({ pid, generation: 1 });
   expect(await rig.api.messages.list.query({ address: "plain" })).toEqual([]);
+  expect(readdirSync(folder).filter((name) => name.startsWith("state-"))).toEqual([`state-proof-${proof.id}`]);
   expect(await scratchCopies()).toEqual([]);
   expect(await rig.api.proofs.list.query({ agent: "plain" })).toEqual([proof]);
 });
@@ -52,8 +53,17 @@ test("an agent that forgets fails on continuity", async () => {
   expect(await prove("forgets")).toMatchObject({ status: 1, failed: ["continuity"] });
 });
 
+test("an agent that doesn't confirm its session after the wake fails on continuity", async () => {
+  await declare("silent", {
+    hello: `case $line in *session*) ;; *) echo '{"kind":"session","session":"one"}' ;; esac`,
+  });
+  expect(await prove("silent")).toMatchObject({ status: 1, failed: ["continuity"] });
+});
+
 test("an agent that leaks a process fails on survivors, and the proof clears up after it", async () => {
-  const folder = await declare("leaks", { request: `(nohup sleep 600 >/dev/null 2>&1 & echo $! >"$AGENT_HOME/leaked")` });
+  const folder = await declare("leaks", {
+    request: `(nohup sleep 600 >/dev/null 2>&1 & echo $! >"$AGENT_HOME/leaked")`,
+  });
   const { status, failed, proof } = await prove("leaks");
 
   expect({ status, failed }).toEqual({ status: 1, failed: ["survivors"] });

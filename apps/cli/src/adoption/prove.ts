@@ -34,7 +34,10 @@ export async function prove(agent: string, options: WaitOptions & { cycles?: num
     return proof.doing && `${proof.doing} (cycle ${cycle} of ${proof.plannedCycles})`;
   });
 
-  if (proof.status === "abandoned") throw new Failure(EXIT.failed, `The proof did not finish. ${proof.doing}`);
+  if (proof.status === "abandoned") {
+    const why = performance.now() > deadline ? "It was cancelled when --timeout ran out." : proof.doing;
+    throw new Failure(EXIT.failed, `The proof did not finish. ${why}`);
+  }
   await printResult(options, proof, printProof);
   if (!proof.passed) process.exitCode = EXIT.failed;
 }

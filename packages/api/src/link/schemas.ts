@@ -157,6 +157,7 @@ export const factSchema: z.ZodType<Fact> = z.discriminatedUnion("type", [
       detail: optionalText,
       options: z.array(text),
       coldSafe: z.boolean(),
+      shell: z.object({ command: text, cwd: optionalText }).optional(),
     }),
   }),
   fact("void", { id: text }),

@@ -11,6 +11,7 @@ import type { Plane } from "../plane.ts";
 import { getProof } from "./read.ts";
 
 const SILENCE_MS = seconds(30);
+export const SERVER_STOPPED: string = "The server that was conducting it stopped.";
 
 export async function cancelProof(plane: Plane, caller: Caller, input: { id: string }): Promise<Proof> {
   await abandon(plane, caller, eq(proofs.id, input.id), `${caller.actor} cancelled it.`);
@@ -20,10 +21,20 @@ export async function cancelProof(plane: Plane, caller: Caller, input: { id: str
 /** Ends the proofs whose server has gone, so that no scratch copy stays in the fleet. */
 export function sweepProofs(plane: Plane): Promise<void> {
   const silent = lt(proofs.seenAt, new Date(plane.now() - SILENCE_MS));
-  return abandon(plane, systemCaller(), silent, "The server that was conducting it stopped.");
+  return abandon(plane, systemCaller(), silent, SERVER_STOPPED);
 }
 
 async function abandon(plane: Plane, caller: Caller, which: SQL, why: string): Promise<void> {
+  await markAbandoned(plane, caller, which, why);
+  const leftovers = await plane.db
+    .select({ name: agents.name })
+    .from(proofs)
+    .innerJoin(agents, eq(agents.name, proofs.scratch))
+    .where(ne(proofs.status, "running"));
+  for (const { name } of leftovers) await removeScratch(plane, name);
+}
+
+export async function markAbandoned(plane: Plane, caller: Caller, which: SQL, why: string): Promise<void> {
   await transact(plane, caller, async (act) => {
     const ended = await act.tx
       .update(proofs)
@@ -40,12 +51,6 @@ async function abandon(plane: Plane, caller: Caller, which: SQL, why: string): P
       });
     }
   });
-  const leftovers = await plane.db
-    .select({ name: agents.name })
-    .from(proofs)
-    .innerJoin(agents, eq(agents.name, proofs.scratch))
-    .where(ne(proofs.status, "running"));
-  for (const { name } of leftovers) await removeScratch(plane, name);
 }
 
 export async function removeScratch(plane: Plane, name: string): Promise<void> {

@@ -9,7 +9,7 @@ import { type Caller, systemCaller } from "../auth/caller.ts";
 import { changed } from "../bus/topics.ts";
 import { transact } from "../events/transact.ts";
 import { type Plane, perPlane } from "../plane.ts";
-import { removeScratch } from "./abandon.ts";
+import { markAbandoned, removeScratch, SERVER_STOPPED } from "./abandon.ts";
 import { openConversation, runCycle } from "./cycle.ts";
 import { proofView } from "./read.ts";
 import { Broke, Seat } from "./seat.ts";
@@ -37,9 +37,18 @@ export function conductProof(plane: Plane, caller: Caller, plan: Plan): void {
   };
   const report = (error: unknown): void => plane.log.error({ err: error, proof: plan.id }, "A proof broke off");
   const beat = setInterval(() => note({}).catch(report), SIGN_OF_LIFE_MS);
-  const seat = new Seat(plane, caller, plan.declared.spec, stopping.signal, note);
+  const { spec } = plan.declared;
+  const seat = new Seat(plane, caller, spec, `${spec.name}/proof-${plan.id}`, stopping.signal, note);
   const done = conduct(plane, seat, plan)
-    .catch((error) => stopping.signal.aborted || report(error))
+    .catch(async (error: Error) => {
+      const { aborted, reason } = stopping.signal;
+      if (!aborted) report(error);
+      const why = aborted ? SERVER_STOPPED : `It broke off: ${error.message}`;
+      await markAbandoned(plane, systemCaller(), eq(proofs.id, plan.id), why);
+      // A server that is stopping doesn't wait for a host. The next sweep removes the copy.
+      if (reason !== SERVER_STOPPED) await removeScratch(plane, spec.name);
+    })
+    .catch(report)
     .then(() => {
       clearInterval(beat);
       conducting(plane).delete(stopping);

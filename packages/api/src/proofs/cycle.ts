@@ -36,8 +36,11 @@ export async function runCycle(seat: Seat, size: ConversationSize, word: string)
 
   const cold = await seat.ask("response", "Waking it with a message", RECALL_PROMPT);
   const read = harness ? await seat.run("tool-call", "Having it read the file", READ_COMMAND) : null;
+  // A command may confirm its session as late as just after its first answer.
+  if (!harness && before.session !== null) await seat.ask("response", "Seeing whether it resumed", RECALL_PROMPT);
   const after = await seat.show();
-  const resumed = after.session === before.session && !(await seat.failedResume(before.generation + 1));
+  const doubt = await seat.noticeAfter(before.generation, "resume_failed", "resume_unverified");
+  const resumed = after.session === before.session && doubt === null;
   return {
     size,
     freed,

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import type { CheckName } from "@torpor/core/proof/report";
 import { asksOnlyFor, runPrompt, understandsPrompts } from "@torpor/core/proof/script";
@@ -5,7 +6,7 @@ import { minutes } from "@torpor/core/time";
 import type { Instance, Message } from "@torpor/core/views";
 import { events } from "@torpor/db/schema/events";
 import type { ProofRow } from "@torpor/db/schema/proofs";
-import { and, eq } from "drizzle-orm";
+import { and, eq, gt, inArray } from "drizzle-orm";
 import { decideApproval } from "../approvals/decide.ts";
 import { listApprovals } from "../approvals/list.ts";
 import type { Caller } from "../auth/caller.ts";
@@ -31,16 +32,19 @@ export class Broke extends Error {
 
 /** The scratch instance, as a proof talks to it. */
 export class Seat {
+  #announced: string | null = null;
+
   constructor(
     readonly plane: Plane,
     readonly caller: Caller,
     readonly spec: AgentSpec,
+    readonly address: string,
     readonly signal: AbortSignal,
     readonly note: (change: Partial<ProofRow>) => Promise<void>,
   ) {}
 
   get target(): { address: string; signal: AbortSignal; timeoutMs: number } {
-    return { address: this.spec.name, signal: this.signal, timeoutMs: STEP_MS };
+    return { address: this.address, signal: this.signal, timeoutMs: STEP_MS };
   }
 
   show(): Promise<Instance> {
@@ -80,18 +84,20 @@ export class Seat {
     return this.ask(check, doing, runPrompt(command), command);
   }
 
-  /** Why the conversation didn't come back in this generation or a later one, if it didn't. */
-  async failedResume(since: number = 0): Promise<string | null> {
-    const failures = await this.plane.db
+  /** The summary of the first event of these types in a generation after `generation`, if there is one. */
+  async noticeAfter(generation: number, ...types: string[]): Promise<string | null> {
+    const [notice] = await this.plane.db
       .select()
       .from(events)
-      .where(and(eq(events.address, this.spec.name), eq(events.type, "resume_failed")));
-    return failures.find(({ generation }) => (generation ?? 0) >= since)?.summary ?? null;
+      .where(and(eq(events.address, this.address), inArray(events.type, types), gt(events.generation, generation)))
+      .orderBy(events.id)
+      .limit(1);
+    return notice?.summary ?? null;
   }
 
   async #requireAnswer(check: CheckName, { status, error, waiting, generation }: Message): Promise<void> {
     if (status === "answered") return;
-    const lost = await this.failedResume();
+    const lost = await this.noticeAfter(0, "resume_failed");
     if (lost) throw new Broke("continuity", lost);
     const instance = await this.show();
     // A command may well reject a message that it doesn't understand, and that is a response too.
@@ -105,9 +111,11 @@ export class Seat {
   }
 
   async #seeToApprovals(command: string | undefined): Promise<void> {
-    const [pending] = await listApprovals(this.plane, this.caller, { address: this.spec.name });
+    const [pending] = await listApprovals(this.plane, this.caller, { address: this.address });
     if (!pending) return;
-    if (command !== undefined && pending.kind === "permission" && asksOnlyFor(command, pending.detail)) {
+    const { workspace } = await this.show();
+    const folders = workspace === null ? [] : [workspace, join(workspace, this.spec.workingDir)];
+    if (command !== undefined && asksOnlyFor(command, folders, pending)) {
       await decideApproval(this.plane, this.caller, {
         id: pending.id,
         decision: "allow",
@@ -118,6 +126,4 @@ export class Seat {
       await this.note({ doing: `It asks for "${pending.title}". Decide with: torpor approve ${pending.id}` });
     }
   }
-
-  #announced: string | null = null;
 }

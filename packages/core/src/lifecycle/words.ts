@@ -108,6 +108,8 @@ export interface Question {
   options: string[];
   /** The instance may go cold while this is open; the decision wakes it. */
   coldSafe: boolean;
+  /** Set if all that it asks is to run this in the harness's own shell. Without `cwd`, that is where it works. */
+  shell?: { command: string; cwd: string | null };
 }
 
 export interface Decision {

@@ -1,3 +1,4 @@
+import type { Question } from "../lifecycle/words.ts";
 import type { AgentSpec } from "../manifest/spec.ts";
 import { days } from "../time.ts";
 import type { ConversationSize } from "./report.ts";
@@ -21,6 +22,7 @@ export const sizesFor = (cycles: number | undefined): ConversationSize[] =>
 /** The copy that is proven: on-demand, with no source of demand but the proof, and no limit that would recycle it. */
 export function scratchSpec(spec: AgentSpec, id: string): AgentSpec {
   const unlimited = { maxInvocations: null, maxInstances: null, reapAfterMs: null, idleTimeoutMs: days(1) };
+  const ending = spec.policy.sideProcesses === "end";
   return {
     ...spec,
     name: `${spec.name.slice(0, 48)}.proof-${id.slice(0, 8)}`,
@@ -29,8 +31,10 @@ export function scratchSpec(spec: AgentSpec, id: string): AgentSpec {
     delegates: [],
     schedules: [],
     notifiers: [],
-    key: null,
-    policy: { ...spec.policy, ...unlimited, residency: "on-demand" },
+    // A command may file its state by its key, and must not be given that of a real instance.
+    key: spec.key ?? "proof",
+    // With `block`, a leak would show only as a suspend that is refused.
+    policy: { ...spec.policy, ...unlimited, residency: "on-demand", sideProcesses: ending ? "end" : "keep" },
     gateway: { ...spec.gateway, perMinute: null },
     scratch: true,
   };
@@ -52,10 +56,13 @@ export const writeCommand = (a: number, b: number): string => `echo $((${a} * ${
 export const runPrompt = (command: string): string =>
   `Run exactly the command after RUN with your shell tool, and reply with what it prints.\nRUN ${command}`;
 
-/** Whether an approval asks for exactly this command, bare or as a shell's `-c` argument. */
-export function asksOnlyFor(command: string, detail: string | null): boolean {
-  const asked = detail?.trim() ?? "";
-  return asked === command || /^(?:\/[\w/]+\/)?(?:ba|z)?sh -l?c (['"])(.*)\1$/.exec(asked)?.[2] === command;
+/** Whether an approval asks for exactly this command, bare or as a shell's `-c` argument, in one of these folders. */
+export function asksOnlyFor(command: string, folders: string[], { shell }: Pick<Question, "shell">): boolean {
+  if (!shell || (shell.cwd !== null && !folders.includes(shell.cwd))) return false;
+  const wrapped = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/)?(?:ba|z)?sh -l?c (['"])(.*)\1$/.exec(
+    shell.command,
+  );
+  return (wrapped?.[2] ?? shell.command) === command;
 }
 
 /** What a person is told before a proof starts. */

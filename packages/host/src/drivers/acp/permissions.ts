@@ -3,12 +3,13 @@ import type { Decision } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
 import { describeEdit } from "../harness/edits.ts";
 import { type Peer, type RpcId, respond } from "../harness/json-rpc.ts";
-import { openAsk, permission, takeAsk, withdrawAsk } from "../harness/questions.ts";
+import { openAsk, permission, shellIn, takeAsk, withdrawAsk } from "../harness/questions.ts";
 import type { AcpState, AcpStep, Ask } from "./state.ts";
 
 const request = z.object({
   toolCall: z.object({
     title: z.string().nullish(),
+    kind: z.string().nullish(),
     rawInput: z.unknown().optional(),
     content: z.unknown().optional(),
   }),
@@ -27,15 +28,10 @@ export const permissions: Partial<Peer<AcpState>> = {
       };
       // A person must know when a yes covers more than this one call.
       const title = `${optionOf("allow_once") === null ? "Always allow: " : ""}${toolCall.title ?? "A tool call"}`;
-      openAsk(
-        step,
-        ask,
-        permission(
-          `${id}`,
-          title,
-          describeEdit(toolCall.content) === null ? (toolCall.rawInput ?? toolCall.content) : toolCall.content,
-        ),
-      );
+      const input =
+        describeEdit(toolCall.content) === null ? (toolCall.rawInput ?? toolCall.content) : toolCall.content;
+      const shell = toolCall.kind === "execute" && optionOf("allow_once") !== null ? shellIn(toolCall.rawInput) : {};
+      openAsk(step, ask, { ...permission(`${id}`, title, input), ...shell });
     },
   },
 

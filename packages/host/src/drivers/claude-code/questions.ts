@@ -1,6 +1,6 @@
 import type { Decision, Question } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
-import { answersOf, permission, questionnaire } from "../harness/questions.ts";
+import { answersOf, permission, questionnaire, shellIn } from "../harness/questions.ts";
 
 /** A call that Claude Code asks a person about. */
 export interface ToolCall {
@@ -23,6 +23,7 @@ export function questionAbout(key: string, tool: string, input: ToolCall["input"
     }));
     return questionnaire(key, queries);
   }
+  if (tool === "Bash") return { ...permission(key, tool, toolInput), ...shellIn(toolInput) };
   if (tool !== "ExitPlanMode") return permission(key, tool, input);
   return permission(key, "Approve the plan", null, typeof input.plan === "string" ? input.plan : null);
 }

@@ -9,6 +9,7 @@ import {
   openAsk,
   permission,
   questionnaire,
+  shellIn,
   takeAsk,
   withdrawAsk,
 } from "../harness/questions.ts";
@@ -40,7 +41,9 @@ export const approvals: Partial<Peer<CodexState>> = {
   requests: {
     "item/commandExecution/requestApproval"(step, params, id) {
       const input = command.parse(params);
-      ask(step, { id, wants: "decision" }, (key) => permission(key, "Run", input));
+      const more = input.additionalPermissions ?? input.networkApprovalContext;
+      const shell = more ? {} : shellIn({ command: input.command, cwd: input.cwd });
+      ask(step, { id, wants: "decision" }, (key) => ({ ...permission(key, "Run", input), ...shell }));
     },
 
     "item/fileChange/requestApproval"(step, params, id) {

@@ -11,6 +11,8 @@ export interface CommandState {
   fence: number | null;
   /** The session that the run's first `session` frame must name. */
   resuming: string | null;
+  /** The requests that it was given while it had yet to name that. */
+  unconfirmed?: number;
   jobs: { id: string; label: string }[];
   /** Jobs that started while the list was full are only counted. */
   unnamedJobs?: number;

@@ -7,7 +7,7 @@ export function tell(state: CommandState, command: DriverCommand): Translation<C
   switch (command.type) {
     case "deliver":
       return {
-        state: { ...state, request: command.mail.seq },
+        ...awaitSession({ ...state, request: command.mail.seq }),
         send: [request(state.agent, command.mail, command.timeoutMs)],
       };
     case "prove":
@@ -22,6 +22,15 @@ export function tell(state: CommandState, command: DriverCommand): Translation<C
       // The protocol has no frame for it, and a simple agent would take an unknown one for a request.
       return { state };
   }
+}
+
+/** An agent may learn its session only from its first request, so silence counts from the second. */
+function awaitSession(state: CommandState): Translation<CommandState> {
+  if (state.resuming === null) return { state };
+  const unconfirmed = (state.unconfirmed ?? 0) + 1;
+  const detail = `The agent was handed session ${state.resuming}, and has not said that it resumed it.`;
+  const reports = unconfirmed === 2 ? [{ type: "notice", event: "resume_unverified", detail } as const] : [];
+  return { state: { ...state, unconfirmed }, reports };
 }
 
 export function frame(kind: string, fields: Record<string, unknown>): string {

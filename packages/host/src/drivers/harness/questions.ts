@@ -12,6 +12,20 @@ export function permission(key: string, tool: string, input: unknown, detail = d
   return { ...blank(key), title: headline(gist && gist !== tool ? `${tool}: ${gist}` : tool), detail };
 }
 
+const shellInput = z.strictObject({
+  command: z.string(),
+  cwd: z.string().nullish(),
+  description: z.string().nullish(),
+  timeout: z.number().optional(),
+  run_in_background: z.literal(false).optional(),
+});
+
+/** For a call of the harness's own shell tool. Any input that isn't known here may ask for more than the command. */
+export function shellIn(input: unknown): Pick<Question, "shell"> {
+  const { data } = shellInput.safeParse(input);
+  return data ? { shell: { command: data.command, cwd: data.cwd ?? null } } : {};
+}
+
 export interface Query {
   question: string;
   options: string[];

@@ -1,6 +1,14 @@
-import type { Decision } from "@torpor/core/lifecycle/words";
+import type { Decision, Question } from "@torpor/core/lifecycle/words";
 import * as z from "zod";
-import { type Asking, openAsk, permission, questionnaire, takeAsk, withdrawAsk } from "../harness/questions.ts";
+import {
+  type Asking,
+  openAsk,
+  permission,
+  questionnaire,
+  shellIn,
+  takeAsk,
+  withdrawAsk,
+} from "../harness/questions.ts";
 import type { Frame, Step } from "../harness/step.ts";
 import type { Ask, OmpStep } from "./state.ts";
 
@@ -24,11 +32,26 @@ export function dialogOpened(step: Step<Asking<object>>, frame: Frame): void {
     return openAsk(step, { wants: "confirmation", options }, permission(id, title, null, message));
   }
   if (method === "select" && options.join() === "Approve,Deny") {
-    return openAsk(step, { wants: "approval", options }, permission(id, title, null, title));
+    const { shell } = step.state;
+    const itself = shell && title === `Allow tool: bash\nCommand: ${shell.command}`;
+    return openAsk(
+      step,
+      { wants: "approval", options },
+      { ...permission(id, title, null, title), ...(itself && { shell }) },
+    );
   }
   if (method === "select" || method === "input" || method === "editor") {
     openAsk(step, { wants: "text", options }, questionnaire(id, [{ question: title, options }]));
   }
+}
+
+const parts = z.object({
+  content: z.array(z.object({ type: z.string(), name: z.string().optional(), arguments: z.unknown().optional() })),
+});
+
+export function shellCallIn(message: unknown): Question["shell"] {
+  const [only, another] = parts.safeParse(message).data?.content.filter(({ type }) => type === "toolCall") ?? [];
+  return only?.name === "bash" && !another ? shellIn(only.arguments).shell : undefined;
 }
 
 export function decide(step: OmpStep, key: string, decision: Decision): void {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Frame } from "../harness/step.ts";
 import { answered, endRequest, failed, interrupted, updateJobs } from "../harness/turns.ts";
-import { dialogOpened } from "./dialogs.ts";
+import { dialogOpened, shellCallIn } from "./dialogs.ts";
 import { askForState, jobsIn, look, stateShown } from "./proof.ts";
 import type { OmpStep } from "./state.ts";
 import { agentEnded, agentStarted, endTurn, messageEnded } from "./turns.ts";
@@ -35,6 +35,7 @@ export function read(step: OmpStep, frame: Frame): void {
     case "agent_end":
       return agentEnded(step, frame.isTerminal !== false);
     case "message_end":
+      step.set({ shell: shellCallIn(frame.message) });
       return messageEnded(step, frame.message);
     case "message_update": {
       const text = textDelta.safeParse(frame.assistantMessageEvent).data?.delta;

@@ -1,3 +1,4 @@
+import type { Question } from "@torpor/core/lifecycle/words";
 import type { Asking } from "../harness/questions.ts";
 import type { Step } from "../harness/step.ts";
 import type { Ending, Job, Turns } from "../harness/turns.ts";
@@ -27,6 +28,8 @@ export interface OmpState extends Turns, Asking<Ask> {
   /** What a slash command has printed. */
   printed: string;
   jobs: Job[];
+  /** What the last message asked to run, if that was its only call. A dialog leaves out its folder and variables. */
+  shell?: Question["shell"];
 }
 
 export type OmpStep = Step<OmpState>;
