@@ -1,37 +1,49 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { until } from "../rig/until.ts";
-import { ownRig, sharedRig } from "../rig/vitest.ts";
+import { sharedRig } from "../rig/vitest.ts";
 
 const rig = await sharedRig();
 const ON_DEMAND = ["lifecycle.residency=on-demand", "lifecycle.idle_timeout_seconds=0.05"];
 
-const agentFiles = (team, { hello = ":", lifecycle = {} } = {}) => ({
-  manifest: { agent: { labels: { team } }, lifecycle: { residency: "always", ...lifecycle }, gateway: { per_minute: 0 } },
+const agentFiles = (team, { hello = ":", request = ":", lifecycle = {} } = {}) => ({
+  manifest: {
+    agent: { labels: { team } },
+    lifecycle: { residency: "always", ...lifecycle },
+    gateway: { per_minute: 0 },
+  },
   script: `while read -r line; do case $line in
     *'"kind":"hello"'*) ${hello}; echo '{"kind":"ready","ok":true}' ;;
-    *'"kind":"request"'*) echo '{"output":"ok"}' ;;
+    *'"kind":"request"'*) ${request}; echo '{"output":"ok"}' ;;
   esac; done`,
 });
 
-async function declareTeam(team, count, options = {}, on = rig) {
+async function declareTeam(team, count, options = {}) {
   const names = Array.from({ length: count }, (_, index) => `${team}-${index}`);
-  for (const name of names) await on.apply(name, agentFiles(team, options));
-  for (const name of names) await on.until(name, "active");
+  for (const name of names) await rig.apply(name, agentFiles(team, options));
+  for (const name of names) await rig.until(name, "active");
   return names;
 }
 
-const start = (team, more = {}, on = rig) =>
-  on.api.rollouts.start.mutate({ select: { team }, set: ON_DEMAND, stages: ["1", "50%", "100%"], minCycles: 1, ...more });
-
-/** Sends traffic to the cold members of the cohort until the rollout passes a check. */
-const drive = (id, check, on = rig) =>
-  until(`rollout ${id} to ${check}`, async () => {
-    const rollout = await on.api.rollouts.get.query({ id });
-    if (check(rollout)) return rollout;
-    for (const address of rollout.cohort) if ((await on.show(address)).state === "cold") await on.send(address);
+const start = (team, more = {}) =>
+  rig.api.rollouts.start.mutate({
+    select: { team },
+    set: ON_DEMAND,
+    stages: ["1", "50%", "100%"],
+    minCycles: 1,
+    ...more,
   });
 
-const residencies = async (names, on = rig) => Promise.all(names.map(async (name) => (await on.show(name)).residency));
+/** Sends traffic to the cold members of the cohort until the rollout passes a check. */
+const drive = (id, check) =>
+  until(`rollout ${id} to ${check}`, async () => {
+    const rollout = await rig.api.rollouts.get.query({ id });
+    if (check(rollout)) return rollout;
+    for (const address of rollout.cohort) if ((await rig.show(address)).state === "cold") await rig.send(address);
+  });
+
+const residencies = async (names) => Promise.all(names.map(async (name) => (await rig.show(name)).residency));
 
 test("a good rollout follows its preview to completion, and its policy stays until it is dropped", async () => {
   const names = await declareTeam("good", 4);
@@ -51,11 +63,12 @@ test("a good rollout follows its preview to completion, and its policy stays unt
   expect(await drive(id, ({ status }) => status !== "running")).toMatchObject({ status: "completed", inForce: true });
   expect((await rig.cli("rollout", "show", id)).stdout).toContain('residency = "on-demand"');
   const applied = await rig.cli("apply", rig.write("good-0", agentFiles("good")));
-  expect(applied.stderr).toContain("torpor rollout drop");
+  expect(applied.stderr).toContain(`torpor rollout drop ${id}`);
   expect(new Set(await residencies(names))).toEqual(new Set(["on-demand"]));
 
   await rig.json("rollout", "drop", id);
-  for (const name of names) expect(await rig.until(name, "active")).toMatchObject({ residency: "always", override: null });
+  for (const name of names)
+    expect(await rig.until(name, "active")).toMatchObject({ residency: "always", override: null });
 });
 
 test("a lost conversation rolls it back, saying why", async () => {
@@ -67,11 +80,25 @@ test("a lost conversation rolls it back, saying why", async () => {
   expect(new Set(await residencies(names))).toEqual(new Set(["always"]));
 });
 
+test("a wake is no evidence until its message has ended", async () => {
+  const folder = await rig.apply("slow-0", agentFiles("slow", { request: "until [ -e go ]; do sleep 0.05; done" }));
+  await rig.until("slow-0", "active");
+  const { id } = await start("slow", { stages: ["100%"], manual: true });
+  await rig.until("slow-0", "cold");
+  await rig.post("slow-0");
+  await rig.until("slow-0", "active");
+  await expect(rig.api.rollouts.advance.mutate({ id })).rejects.toThrow("0 of 1");
+
+  writeFileSync(join(folder, "go"), "");
+  await until("its gates", async () => (await rig.api.rollouts.get.query({ id })).ready);
+  expect(await rig.json("rollout", "advance", id)).toMatchObject({ status: "completed" });
+});
+
 test("one agent's keys are a cohort, and a new key joins by its hash", async () => {
   await rig.apply("keyed", agentFiles("keyed", { lifecycle: { key: "task", max_instances: 40 } }));
   for (const task of ["a", "b"]) await rig.send("keyed", { task });
   const { id } = await start("keyed", { stages: ["50%", "100%"], manual: true, minCycles: 0 });
-  for (let task = 0; task < 12; task++) await rig.send("keyed", { task });
+  await Promise.all(Array.from({ length: 12 }, (_, task) => rig.send("keyed", { task })));
 
   const { cohort } = await rig.api.rollouts.get.query({ id });
   const overridden = (await rig.api.instances.list.query({ agent: "keyed" })).filter(({ override }) => override);
@@ -84,25 +111,26 @@ test("one agent's keys are a cohort, and a new key joins by its hash", async () 
 });
 
 test("it survives a restart, holds while paused, and exercises a cohort that has no traffic", async () => {
-  const own = await ownRig();
-  const server = await own.server();
-  await own.agentd();
-  await declareTeam("thin", 1, {}, own);
-  const { id } = await start("thin", { stages: ["100%"], exercise: true }, own);
-  await own.api.rollouts.pause.mutate({ id });
-  await own.until("thin-0", "cold");
+  await declareTeam("thin", 1);
+  const { id } = await start("thin", { stages: ["100%"], exercise: true });
+  await rig.api.rollouts.pause.mutate({ id });
+  await rig.until("thin-0", "cold");
 
-  await server.restart();
-  expect(await own.api.rollouts.get.query({ id })).toMatchObject({ status: "paused", ready: false });
-  await own.api.rollouts.resume.mutate({ id });
-  await until("its completion", async () => (await own.api.rollouts.get.query({ id })).status === "completed");
-  expect(await own.api.messages.list.query({ address: "thin-0" })).toEqual([]);
+  await rig.daemons[0].restart();
+  expect(await rig.api.rollouts.get.query({ id })).toMatchObject({ status: "paused", ready: false });
+  await rig.api.rollouts.resume.mutate({ id });
+  await until("its completion", async () => (await rig.api.rollouts.get.query({ id })).status === "completed");
+  expect(await rig.api.messages.list.query({ address: "thin-0" })).toEqual([]);
 });
 
 test.each([
   [["--select", "team=nobody", "--set", ...ON_DEMAND], "No agent matches team=nobody"],
+  [["--select", "__proto__=x", "--set", ...ON_DEMAND], "not a label"],
   [["--select", "team=good", "--set", "lifecycle.residence=on-demand"], "Did you mean lifecycle.residency"],
   [["--select", "team=good", "--set", ...ON_DEMAND, "--stages", "50%,25%,100%"], "Stages only grow"],
 ])("a wrong plan is refused: %s", async (args, words) => {
-  expect(await rig.cli("rollout", "start", ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(words) });
+  expect(await rig.cli("rollout", "start", ...args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(words),
+  });
 });

@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { DEFAULT_KEY } from "@torpor/core/address/key";
-import { overrideLines } from "@torpor/core/manifest/override-lines";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { nextStamp } from "@torpor/core/placement/stamp";
 import { type AgentRow, agents, removedAgents } from "@torpor/db/schema/agents";
 import { instances } from "@torpor/db/schema/instances";
-import { and, eq, isNotNull, isNull, ne, sql } from "drizzle-orm";
+import { and, eq, isNull, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Caller } from "../auth/caller.ts";
 import { type Act, transact } from "../events/transact.ts";
 import { insertInstance } from "../instances/create.ts";
 import { placeWaiting } from "../instances/place.ts";
 import type { Plane } from "../plane.ts";
+import { overrideWarnings } from "../rollouts/policies.ts";
 import { declareSchedules } from "../schedules/declare.ts";
 import { withholdSecrets } from "../sources/secret-names.ts";
 
@@ -104,14 +104,7 @@ async function surprises(
   const { name, placement } = spec;
   const warnings =
     before.path === path ? [] : [`${name} was declared by ${before.path}, and is now declared by ${path}.`];
-  const overridden = await tx
-    .selectDistinct({ override: instances.override })
-    .from(instances)
-    .where(and(eq(instances.agent, name), isNotNull(instances.override)));
-  for (const { override } of overridden) {
-    const lines = overrideLines(override ?? {}).replaceAll("\n", " ");
-    warnings.push(`A rollout's override of ${name} stays in force: ${lines}. To drop it: torpor rollout drop ID`);
-  }
+  warnings.push(...(await overrideWarnings(tx, name)));
   if (before.spec.key !== null && before.spec.key !== spec.key) {
     const keyed = and(eq(instances.agent, name), ne(instances.key, DEFAULT_KEY), isNull(instances.closedAt));
     if ((await tx.$count(instances, keyed)) > 0) {

@@ -6,7 +6,7 @@ import type { RolloutRow } from "@torpor/db/schema/rollouts";
 /** Every instance of the rollout's agents, and where it joined the cohort if it has. */
 const SUBJECTS = `
   with subjects as (
-    select instances.address, state, released_bytes, closed_at, after_event, after_message,
+    select instances.address, instances.status as standing, state, released_bytes, closed_at, after_event, after_message,
       after_event is not null as cohort, member.address is not null and after_event is null as unlaid
     from rollout_claims as claim
     join instances using (agent)
@@ -20,7 +20,10 @@ const HOLDINGS = `${SUBJECTS}
     coalesce(sum(released_bytes) filter (where state = 'cold'), 0)::float8 as "releasedBytes"
   from subjects left join footprints using (address) where closed_at is null group by cohort`;
 
-/** A cycle is a start in this stage that follows a safe suspend, which for a member came after it joined. */
+/**
+ * A cycle is a start in this stage that follows a safe suspend, which for a member came after it joined. While the
+ * message that woke it is still open, it isn't known whether the wake worked.
+ */
 const CYCLES = `${SUBJECTS}
   select cohort, count(*)::int as cycles,
     percentile_disc(0.5) within group (order by (ready.data->>'ms')::float8) as "wakeP50Ms",
@@ -31,6 +34,11 @@ const CYCLES = `${SUBJECTS}
   ) as receipt on receipt.id > coalesce(after_event, 0)
   where ready.type = 'ready' and ready.id > $2
     and receipt.data->>'reason' in ('idle', 'requested', 'pressure', 'evicted', 'max_invocations')
+    and (ready.generation < (standing->>'generation')::int
+      or not exists (select from messages where address = ready.address and ended_at is null)
+      or ready.generation = (
+        select generation from messages where address = ready.address and status in ('answered', 'failed')
+        order by position desc limit 1))
   group by cohort`;
 
 /** What a member was sent before it joined counts for the control, so that the last stage has one too. */

@@ -12,7 +12,10 @@ import type { Plane } from "../plane.ts";
 import { type CandidateRow, readCandidates } from "./cohort.ts";
 
 export const planInput = z.object({
-  select: z.record(z.string().max(200), z.string().max(1000)),
+  // A record drops `__proto__`, and a selector that lost its only label would select the whole fleet.
+  select: z
+    .custom<Record<string, string>>((given) => !Object.hasOwn(Object(given), "__proto__"), "That is not a label.")
+    .pipe(z.record(z.string().max(200), z.string().max(1000))),
   /** Settings such as `lifecycle.residency=on-demand`. */
   set: z
     .array(z.string().max(1000))

@@ -1,9 +1,11 @@
 import type { Address } from "@torpor/core/address/address";
 import { formatAddress } from "@torpor/core/address/address";
+import { overrideLines } from "@torpor/core/manifest/override-lines";
 import type { Policy } from "@torpor/core/manifest/spec";
 import { joinsAtBirth } from "@torpor/core/rollout/cohort";
+import type { Database } from "@torpor/db/database";
 import { instances } from "@torpor/db/schema/instances";
-import { rolloutClaims, rolloutMembers, rollouts } from "@torpor/db/schema/rollouts";
+import { type RolloutRow, rolloutClaims, rolloutMembers, rollouts } from "@torpor/db/schema/rollouts";
 import { and, eq, type SQL } from "drizzle-orm";
 import type { Act } from "../events/transact.ts";
 import { setOverride } from "../instances/override.ts";
@@ -37,14 +39,7 @@ export async function layPolicies(act: Act, which: SQL): Promise<void> {
 /** The override that a new instance is born with. It joins a cohort by its hash. */
 export async function firstOverride({ tx }: Act, instance: Address): Promise<Override> {
   const address = formatAddress(instance);
-  // The lock keeps a rollout from ending between this read and the instance's commit.
-  const lying = await tx
-    .select({ rollout: rollouts })
-    .from(rolloutClaims)
-    .innerJoin(rollouts, eq(rollouts.id, rolloutClaims.rollout))
-    .where(eq(rolloutClaims.agent, instance.agent))
-    .orderBy(rollouts.position)
-    .for("share");
+  const lying = await lyingOn(tx, instance.agent);
   if (lying.length === 0 || (await tx.$count(instances, eq(instances.address, address))) > 0) return null;
   let override: Override = null;
   for (const { rollout } of lying) {
@@ -56,6 +51,27 @@ export async function firstOverride({ tx }: Act, instance: Address): Promise<Ove
     override = Object.assign({}, override, rollout.policy);
   }
   return override;
+}
+
+/** What `apply` says about each rollout whose policy stays on top of an agent's manifest. */
+export async function overrideWarnings(tx: Database, agent: string): Promise<string[]> {
+  return (await lyingOn(tx, agent)).map(({ rollout: { id, status, policy } }) => {
+    const lines = overrideLines(policy).replaceAll(/\n+/g, " ");
+    return status === "completed"
+      ? `A rollout's override of ${agent} stays in force: ${lines}. To drop it: torpor rollout drop ${id}`
+      : `A rollout is laying an override on ${agent}, which stays: ${lines}. To undo it: torpor rollout abort ${id}`;
+  });
+}
+
+/** The lock keeps a rollout from ending between this read and the commit of a new instance. */
+function lyingOn(db: Database, agent: string): Promise<{ rollout: RolloutRow }[]> {
+  return db
+    .select({ rollout: rollouts })
+    .from(rolloutClaims)
+    .innerJoin(rollouts, eq(rollouts.id, rolloutClaims.rollout))
+    .where(eq(rolloutClaims.agent, agent))
+    .orderBy(rollouts.position)
+    .for("share");
 }
 
 /** A removed agent's successor starts from its own manifest. */

@@ -6,6 +6,7 @@ import { instances } from "@torpor/db/schema/instances";
 import { type RolloutRow, rolloutClaims, rollouts } from "@torpor/db/schema/rollouts";
 import { eq, max } from "drizzle-orm";
 import type { Act } from "../events/transact.ts";
+import { lockInstances } from "../instances/find.ts";
 import { claimedBy, growCohort, layOnNextBatch, readMembers } from "./cohort.ts";
 import { gatherEvidence } from "./evidence.ts";
 import { layPolicies } from "./policies.ts";
@@ -67,7 +68,9 @@ export async function undo(act: Act, row: RolloutRow, status: "rolled_back" | "a
 }
 
 export async function liftPolicy(act: Act, { id }: RolloutRow): Promise<void> {
-  const claims = await act.tx.delete(rolloutClaims).where(eq(rolloutClaims.rollout, id)).returning();
-  const agents = claims.map(({ agent }) => agent);
-  await layPolicies(act, isAnyOf(instances.agent, agents));
+  const claimed = isAnyOf(instances.agent, await claimedBy(act.tx, id));
+  // Removing an agent locks its instances before its claims, and the other order would deadlock with that.
+  await lockInstances(act, claimed);
+  await act.tx.delete(rolloutClaims).where(eq(rolloutClaims.rollout, id));
+  await layPolicies(act, claimed);
 }

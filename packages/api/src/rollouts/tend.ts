@@ -10,8 +10,10 @@ import { findRollout, isUnderWay } from "./read.ts";
 
 /** Members that have just been suspended come first, since waking one of those completes a cycle. */
 const SLEEPERS = `
-  select address, host from rollout_members join instances using (address)
-  where rollout = $1 and after_event is not null and state = 'cold' and host is not null and closed_at is null
+  select address, host from rollout_members join instances using (address) join rollout_claims using (rollout, agent)
+  where rollout = $1 and after_event is not null and state = 'cold' and closed_at is null
+    and agent in (select name from agents where desired = 'running')
+    and host in (select name from hosts where connection is not null)
   order by (status->>'since')::float8 desc nulls last limit $2`;
 
 /** Takes each rollout under way as far as its evidence allows. Returns how many there are. */

@@ -31,14 +31,16 @@ export function rule(gates: Gate[]): Ruling {
   return waiting ? { to: "wait", why: waiting.evidence } : { to: "advance" };
 }
 
-function cycles({ cohort, unlaid }: Evidence, { minCycles }: Criteria): Gate {
+function cycles({ cohort, unlaid }: Evidence, { minCycles, policy }: Criteria): Gate {
   const waiting = (evidence: string): Gate => ({ name: "cycles", status: "waiting", evidence });
   const count = `${cohort.cycles} of ${minCycles} suspend-and-wake cycles in this stage`;
   if (unlaid > 0) return waiting(`${unlaid} instances have yet to be given the policy, a few at a time.`);
   if (cohort.cycles >= minCycles) return { name: "cycles", status: "passed", evidence: `${count}.` };
   if (cohort.instances === 0) return waiting("The cohort is empty: its agents have no instance yet.");
   const missing = cohort.cold > 0 ? "a cold instance to be woken" : "an instance to go cold, and then to be woken";
-  return waiting(`Only ${count}. It is waiting for ${missing}.`);
+  const doubtful = cohort.cold === 0 && policy.residency !== "on-demand";
+  const caveat = doubtful ? " Only an on-demand instance goes cold, and this policy doesn't make one so." : "";
+  return waiting(`Only ${count}. It is waiting for ${missing}.${caveat}`);
 }
 
 function wakeTime({ wakeP95Ms, cycles }: GroupFigures, { minCycles, wakeBudgetMs }: Criteria): Gate {
@@ -55,10 +57,11 @@ function failureRate({ cohort, control }: Evidence): Gate {
   const [ours, theirs] = [cohort, control].map(({ failedMessages, messages }) => `${failedMessages} of ${messages}`);
   const evidence = `${ours} messages failed in the cohort, and ${theirs} without the policy.`;
   const unaided = control.messages === 0;
-  const baseline = unaided ? UNAIDED_RATE : control.failedMessages / control.messages;
-  if (cohort.failedMessages <= baseline * cohort.messages) return { name, status: "passed", evidence };
   // Half a failure is added, since a short clean record doesn't show that the true rate is zero.
   const likelyRate = unaided ? UNAIDED_RATE : (control.failedMessages + 0.5) / (control.messages + 1);
+  // Held to zero, a cohort with one failure would wait however many messages it went on to answer.
+  const allowed = Math.max(Math.min(likelyRate, UNAIDED_RATE), unaided ? 0 : control.failedMessages / control.messages);
+  if (cohort.failedMessages <= allowed * cohort.messages) return { name, status: "passed", evidence };
   if (chanceOfAtLeast(cohort.failedMessages, cohort.messages, likelyRate) < SIGNIFICANCE) {
     return { name, status: "failed", evidence };
   }

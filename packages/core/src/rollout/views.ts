@@ -4,6 +4,7 @@ export type RolloutStatus = "running" | "paused" | "completed" | "rolled_back" |
 
 /** What a stage must show before the next one begins. */
 export interface Criteria {
+  policy: Partial<Policy>;
   minCycles: number;
   wakeBudgetMs: number;
 }
@@ -47,8 +48,7 @@ export interface Rollout extends Criteria {
   why: string | null;
   selector: Record<string, string>;
   agents: string[];
-  policy: Partial<Policy>;
-  /** The same, as lines for a manifest. */
+  /** The policy, as lines for a manifest. */
   manifestLines: string;
   stages: { label: string; size: number }[];
   /** From 1. */
