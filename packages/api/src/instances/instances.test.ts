@@ -8,7 +8,6 @@ import { sweepOrders } from "../orders/sweep.ts";
 import { person } from "../testing/plane.ts";
 import { manifestOf, scriptedFleet } from "../testing/scripted-fleet.ts";
 import { COLD, PATIENTLY } from "../testing/scripted-host.ts";
-import { setOverride } from "./override.ts";
 
 const { api, plane, clock, ...fleet } = await scriptedFleet();
 const show = (address) => api().instances.get({ address });
@@ -117,9 +116,11 @@ describe("apply", () => {
 
   test("keeps a rollout's override, and says how to drop it", async () => {
     await apply("canary");
-    await transact(plane, systemCaller(), (act) => setOverride(act, ["canary"], { residency: "always" }));
+    const plan = { select: { agent: "canary" }, set: ["lifecycle.residency=always"], stages: ["100%"], minCycles: 0 };
+    const { id } = await api().rollouts.start(plan);
+    await api().rollouts.advance({ id });
     expect((await apply("canary", "max_instances = 2")).warnings).toEqual([
-      expect.stringContaining("torpor rollout drop"),
+      expect.stringContaining(`torpor rollout drop ${id}`),
     ]);
     expect(await show("canary")).toMatchObject({ residency: "always" });
     expect(await a.order("canary", "override")).toMatchObject({ policy: { residency: "always" } });

@@ -23,7 +23,7 @@ export function questionAbout(key: string, tool: string, input: ToolCall["input"
     }));
     return questionnaire(key, queries);
   }
-  if (tool === "Bash") return { ...permission(key, tool, toolInput), ...shellIn(toolInput) };
+  if (tool === "Bash") return { ...permission(key, tool, input), ...shellIn(input) };
   if (tool !== "ExitPlanMode") return permission(key, tool, input);
   return permission(key, "Approve the plan", null, typeof input.plan === "string" ? input.plan : null);
 }

@@ -24,7 +24,7 @@ const dialog = z.object({
 });
 
 /** Methods other than these only decorate a screen, and need no answer. */
-export function dialogOpened(step: Step<Asking<object>>, frame: Frame): void {
+export function dialogOpened(step: Step<Asking<object> & Pick<Question, "shell">>, frame: Frame): void {
   const { id, method, title, message, options, targetId } = dialog.parse(frame);
   if (method === "cancel") return withdrawAsk(step, targetId);
   if (method === "notify" && message) return step.log(message);
