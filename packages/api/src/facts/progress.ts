@@ -2,6 +2,7 @@ import type { Fact, Status } from "@torpor/core/lifecycle/facts";
 import { changesMessage, isUnfinished } from "@torpor/core/link/receive";
 import { among } from "@torpor/db/any-of";
 import { storableJson } from "@torpor/db/columns";
+import { asLines, fromLines } from "@torpor/db/lines";
 import { query } from "@torpor/db/query";
 import { runTokenStored, tokensEnded } from "../bus/topics.ts";
 import type { Act } from "../events/transact.ts";
@@ -15,7 +16,10 @@ interface InstanceChange {
   releasedBytes: number | null;
 }
 
-type MessageChange = FactOf<"message"> & { startedAt: number | null };
+interface MessageChange {
+  fact: FactOf<"message">;
+  startedAt: number | null;
+}
 
 /**
  * All that an ordinary turn changes, in one statement. A message's conditions are those of `changesMessage`, and its
@@ -28,9 +32,12 @@ const STORE = `
       as change(address text, status jsonb, "runTokenHash" text, "releasedBytes" bigint)
   ),
   words as (
-    select * from json_to_recordset($4::text::json) as change(
-      id text, address text, seq bigint, status text, output text, error text, "toolCalls" integer,
-      generation integer, "startedAt" float8, "endedAt" float8)
+    select * from rows from (
+      json_to_recordset($4::text::json) as (
+        id text, address text, seq bigint, status text, "toolCalls" integer, generation integer,
+        "startedAt" float8, "endedAt" float8),
+      ${fromLines("$5")}, ${fromLines("$6")}
+    ) as change(id, address, seq, status, "toolCalls", generation, "startedAt", "endedAt", output, error)
   ),
   reported as (
     update instances set
@@ -64,11 +71,14 @@ export async function storeProgress(
 ): Promise<void> {
   const instances = foldInstances(subjects, facts);
   const messages = foldMessages(facts);
+  const words = [...messages.values()];
   const stored = await query<{ id: string; follower: string | null }>(act.tx, STORE, [
     link.host,
     link.acked,
     storableJson(instances),
-    storableJson([...messages.values()].map(asColumns)),
+    storableJson(words.map(asColumns)),
+    asLines(words.map(({ fact }) => verbatim(fact.output))),
+    asLines(words.map(({ fact }) => verbatim(fact.error))),
   ]);
 
   for (const { address, runTokenHash } of instances) {
@@ -79,11 +89,11 @@ export async function storeProgress(
     if (runTokenHash) act.afterwards.push((bus) => bus.publish(runTokenStored(runTokenHash), null));
   }
   for (const { id, follower } of stored) {
-    const message = messages.get(id);
+    const message = messages.get(id)?.fact;
     if (!message) continue;
     act.addresses.add(message.address);
     act.lists.add("messages");
-    if (!isUnfinished(message.status)) noteEnded(act, { ...message, follower, host: link.host });
+    if (!isUnfinished(message.status)) noteEnded(act, message, follower, link.host);
   }
 }
 
@@ -91,14 +101,8 @@ function foldInstances(subjects: Map<string, Subject>, facts: Fact[]): InstanceC
   const changes = new Map<string, InstanceChange>();
   const change = (address: string, part: Partial<InstanceChange>): void => {
     const runTokenHash = subjects.get(address)?.runTokenHash ?? null;
-    changes.set(address, {
-      address,
-      status: null,
-      releasedBytes: null,
-      runTokenHash,
-      ...changes.get(address),
-      ...part,
-    });
+    const before = changes.get(address) ?? { address, status: null, releasedBytes: null, runTokenHash };
+    changes.set(address, Object.assign(before, part));
   };
   for (const fact of facts) {
     if (fact.type === "status") change(fact.address, { status: fact.status });
@@ -114,18 +118,15 @@ function foldMessages(facts: Fact[]): Map<string, MessageChange> {
   for (const fact of facts) {
     if (fact.type !== "message") continue;
     const before = changes.get(fact.id);
-    if (before && fact.seq <= before.seq && !changesMessage(fact, before)) continue;
-    changes.set(fact.id, { ...fact, startedAt: fact.status === "running" ? fact.at : (before?.startedAt ?? null) });
+    if (before && fact.seq <= before.fact.seq && !changesMessage(fact, before.fact)) continue;
+    changes.set(fact.id, { fact, startedAt: fact.status === "running" ? fact.at : (before?.startedAt ?? null) });
   }
   return changes;
 }
 
-function asColumns({ output, error, ...message }: MessageChange): object {
-  const verbatim = (text: string | null): string | null => (text === null ? null : JSON.stringify(text));
-  return {
-    ...message,
-    output: verbatim(output),
-    error: verbatim(error),
-    endedAt: isUnfinished(message.status) ? null : message.at,
-  };
+function asColumns({ fact, startedAt }: MessageChange): object {
+  const { id, address, seq, status, toolCalls, generation, at } = fact;
+  return { id, address, seq, status, toolCalls, generation, startedAt, endedAt: isUnfinished(status) ? null : at };
 }
+
+const verbatim = (text: string | null): string | null => (text === null ? null : JSON.stringify(text));

@@ -1,6 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { type ApiError, badRequest } from "../errors.ts";
 
+const UTF8 = new TextDecoder();
+
 /** The body as text. Past `limit` it rejects at once, and the rest is discarded so that the sender can read why. */
 export function readBody(request: IncomingMessage, limit: number, refusal: () => ApiError): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -14,6 +16,6 @@ export function readBody(request: IncomingMessage, limit: number, refusal: () =>
       else if (size - chunk.length <= limit) reject(refusal());
     });
     request.on("error", () => reject(badRequest("The request was cut short.")));
-    request.on("end", () => resolve(new TextDecoder().decode(Buffer.concat(chunks))));
+    request.on("end", () => resolve(UTF8.decode(Buffer.concat(chunks))));
   });
 }

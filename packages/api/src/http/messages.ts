@@ -31,7 +31,7 @@ export const messageRoutes: Route[] = [
         wait: patience !== null,
         payloadJson: await readBody(request, MAX_PAYLOAD_BYTES, overLimit),
       });
-      const message = await sendMessage(plane, caller, { ...input, ...patience });
+      const message = await sendMessage(plane, caller, Object.assign(input, patience));
       respondJson(response, patience && message.endedAt !== null ? 200 : 202, message);
     },
   },

@@ -44,7 +44,8 @@ export class Feed {
   /** An open instance as this link has last seen it, which the tables may have left behind. */
   recall(address: string): (Cursor & { cold: boolean }) | null {
     if (this.#assignments.get(address)?.closed !== false) return null;
-    return { ...this.#cursor(address), cold: !this.#awake.has(address) };
+    const { epoch, seq } = this.#cursor(address);
+    return { address, epoch, seq, cold: !this.#awake.has(address) };
   }
 
   noteStates(facts: Fact[]): void {
@@ -110,7 +111,7 @@ export class Feed {
     const frame = upToDate && first ? this.#offers.direct(assignment, first) : null;
     if (!frame) return null;
     this.#offers.read(frame.assignment, rest);
-    return { type: "orders", ...frame, orders };
+    return { type: "orders", assignment: frame.assignment, after: frame.after, orders };
   }
 
   #cursor(address: string): Cursor {

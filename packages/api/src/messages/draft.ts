@@ -1,4 +1,4 @@
-import { hash, randomBytes } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { routeMessage } from "@torpor/core/address/route";
 import type { Arrival } from "@torpor/core/gateway/admit";
 import { compactJson, withField } from "@torpor/core/gateway/payload";
@@ -96,7 +96,8 @@ export function draftMessage(
 
 export const outOfScope = (scope: string): Error => forbidden(`This token can only message ${scope}.`);
 
-export const newMessageId = (): string => `m_${randomBytes(10).toString("hex")}`;
+/** The first and last groups of a UUID are all random, and Node draws those from a pool. */
+export const newMessageId = (): string => `m_${randomUUID().replace(/-.*-/, "")}`;
 
 /** A key names a message among those that people send to an address. Any other sender has keys of its own. */
 function messageId(caller: Caller, address: string, key: string | undefined): string {

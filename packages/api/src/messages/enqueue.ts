@@ -49,7 +49,7 @@ async function enqueue(plane: Plane, presumptions: Presumptions, drafts: Draft[]
       return (
         rejections.get(draft) ?? {
           type: "stored",
-          waiting: whyQueued({ ...inbox, reachable: inbox.connection !== null }),
+          waiting: whyQueued(inbox),
           at: now,
         }
       );
@@ -102,7 +102,7 @@ async function dispatch({ bus }: Plane, admitted: Admitted[], inboxes: Map<strin
   for (const { draft, standing, seq } of admitted) {
     const { address, revision } = draft;
     const mail = committed.get(address) ?? { address, revision, epoch: standing.epoch ?? 0, orders: [] };
-    mail.orders.push(mailOrder({ ...draft, seq }));
+    mail.orders.push(mailOrder(draft, seq));
     committed.set(address, mail);
   }
   const elsewhere = [...inboxes.values()].filter(({ address, host, connection }) => {

@@ -26,10 +26,11 @@ export async function markFollowed(db: Database, { id, seq }: Pick<MessageRow, "
     .where(and(eq(messages.id, id), eq(messages.seq, seq)));
 }
 
-type Ended = Pick<MessageRow, "id" | "address" | "status" | "error" | "generation" | "follower"> & { host?: string };
+type Ended = Pick<MessageRow, "id" | "address" | "status" | "error" | "generation">;
 
 /** Whatever ends a message tells its waiters and its follower. Only a bad end is an event. */
-export function noteEnded(act: Act, { id, address, status, error, generation, follower, host }: Ended): void {
+export function noteEnded(act: Act, ended: Ended, follower: string | null, host?: string): void {
+  const { id, address, status, error, generation } = ended;
   act.settled.push(id);
   act.addresses.add(address);
   act.lists.add("messages");

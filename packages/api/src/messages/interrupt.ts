@@ -47,6 +47,6 @@ async function end(act: Act, status: "interrupted" | "cancelled", error: string,
     .set({ status, error, endedAt: new Date(act.now) })
     .where(and(isNull(messages.endedAt), where))
     .returning({ id, address, generation, follower });
-  for (const message of ended) noteEnded(act, { ...message, status, error });
+  for (const message of ended) noteEnded(act, { ...message, status, error }, message.follower);
   return ended.length;
 }

@@ -4,10 +4,10 @@ import type { Database } from "@torpor/db/database";
 import { type MessageRow, messages } from "@torpor/db/schema/messages";
 import { and, eq } from "drizzle-orm";
 
-type Sent = Pick<MessageRow, "id" | "seq" | "conversation" | "source" | "actor" | "replyTo" | "payload" | "schedule">;
+type Sent = Pick<MessageRow, "id" | "conversation" | "source" | "actor" | "replyTo" | "payload" | "schedule">;
 
 /** A message as the order that its host gets. */
-export function mailOrder({ id, seq, conversation, source, actor, replyTo, payload, schedule }: Sent): Order {
+export function mailOrder({ id, conversation, source, actor, replyTo, payload, schedule }: Sent, seq: number): Order {
   const trigger = schedule ? null : { source, actor, replyTo };
   return { seq, type: "message", mail: { id, conversation, trigger, payload, schedule } };
 }
@@ -16,5 +16,5 @@ export function mailOrder({ id, seq, conversation, source, actor, replyTo, paylo
 export async function readMail(db: Database, ids: string[]): Promise<Map<string, Order>> {
   const queued = and(isAnyOf(messages.id, ids), eq(messages.status, "queued"));
   const rows = ids.length > 0 ? await db.select().from(messages).where(queued) : [];
-  return new Map(rows.map((row) => [row.id, mailOrder(row)]));
+  return new Map(rows.map((row) => [row.id, mailOrder(row, row.seq)]));
 }

@@ -6,8 +6,6 @@ import type { Admitted } from "./store.ts";
 
 const MOST_SENDERS = 1000;
 
-const UNLOADED = { queued: 0, open: false, conversations: 0, firstRecentAt: null, closed: false, known: false };
-
 /** For as long as an agent's `sends` stays at this, no sender has more messages in the window than these. */
 interface Meter {
   revision: number;
@@ -57,8 +55,23 @@ export class Presumptions {
     for (const { host, id, feed } of heldLinks(this.plane.bus).connections.values()) {
       const seen = feed.recall(draft.address);
       if (!seen) continue;
-      const { revision } = draft;
-      return { ...UNLOADED, ...seen, host, connection: id, revision, sends: meter?.sends ?? 0, recent, presumed: true };
+      return {
+        presumed: true,
+        revision: draft.revision,
+        sends: meter?.sends ?? 0,
+        recent,
+        firstRecentAt: null,
+        host,
+        connection: id,
+        epoch: seen.epoch,
+        seq: seen.seq,
+        cold: seen.cold,
+        closed: false,
+        known: false,
+        queued: 0,
+        open: false,
+        conversations: 0,
+      };
     }
     return null;
   }

@@ -54,7 +54,7 @@ export async function sendMessage(plane: Plane, caller: Caller, given: SendInput
     switch (verdict.type) {
       case "stored":
         if (input.wait) return awaitEnd(plane, draft.id, { ...input, fresh: true });
-        return messageView({ ...draft, ...UNTOUCHED, createdAt: new Date(verdict.at) }, verdict.waiting);
+        return receiptOf(draft, verdict);
       case "repeated":
         return input.wait ? awaitEnd(plane, draft.id, input) : readMessage(plane, draft.id);
       case "refused":
@@ -68,6 +68,11 @@ export async function sendMessage(plane: Plane, caller: Caller, given: SendInput
         draft = draftMessage(caller, input, payload, await currentAgent(plane, agent));
     }
   }
+}
+
+function receiptOf(draft: Draft, { at, waiting }: { at: number; waiting: string }): Message {
+  const { id, address, payload, source, actor, session } = draft;
+  return messageView({ id, address, payload, source, actor, session, createdAt: new Date(at), ...UNTOUCHED }, waiting);
 }
 
 /** Admission finds out if the spec in memory is outdated, but an address that it rules out never gets that far. */

@@ -2,6 +2,7 @@ import type { Circumstances } from "@torpor/core/gateway/waiting";
 import { among } from "@torpor/db/any-of";
 import { storableJson } from "@torpor/db/columns";
 import type { Database } from "@torpor/db/database";
+import { asLines, fromLines } from "@torpor/db/lines";
 import { query } from "@torpor/db/query";
 import { insertEvents, type NewEvent } from "../events/record.ts";
 import type { Draft } from "./draft.ts";
@@ -14,7 +15,7 @@ export interface Admitted {
 }
 
 /** An instance as the commit found it. */
-export type Inbox = Omit<Circumstances, "reachable"> & { address: string; connection: string | null };
+export type Inbox = Circumstances & { address: string; connection: string | null };
 
 /**
  * One statement and one commit. It locks what admission looked at, and writes only if none of that has changed:
@@ -50,15 +51,18 @@ const STORE = `
   ),
   kept as (
     insert into messages (id, address, agent, seq, offered, conversation, source, actor, reply_to, session, schedule,
-      payload, metered, hops, origin, follower, created_at)
-    select *, to_timestamp($5::float8 / 1000) from json_to_recordset($3::text::json) as message(
-      id text, address text, agent text, seq bigint, offered boolean, conversation text, source text, actor text,
-      "replyTo" text, session text, schedule text, payload text, metered boolean, hops integer, origin text,
-      follower text)
+      metered, hops, origin, follower, payload, created_at)
+    select *, to_timestamp($6::float8 / 1000) from rows from (
+      json_to_recordset($3::text::json) as (
+        id text, address text, agent text, seq bigint, offered boolean, conversation text, source text, actor text,
+        "replyTo" text, session text, schedule text, metered boolean, hops integer, origin text, follower text),
+      ${fromLines("$5")}
+    )
     where (table verdict)
   ),
   recorded as (${insertEvents("$4")} where (table verdict))
-  select json_agg(same_instances) as found from same_instances where (table verdict)`;
+  select json_agg(inbox) as found
+  from (select *, connection is not null as reachable from same_instances) as inbox where (table verdict)`;
 
 /** Commits a batch whole, or returns `null` because something changed after it was admitted. */
 export async function storeMessages(db: Database, batch: Admitted[], now: number): Promise<Map<string, Inbox> | null> {
@@ -70,19 +74,34 @@ export async function storeMessages(db: Database, batch: Admitted[], now: number
     const full = standing.presumed ? Math.max(0, seq - draft.gateway.maxQueued) : 0;
     inboxes.set(address, { address, epoch: standing.epoch, was: standing.seq, seq, revision, full });
   }
-  const rows = batch.map(({ draft, standing, seq }) => ({
-    ...draft,
-    gateway: undefined,
-    seq,
-    offered: standing.connection !== null,
-    metered: isMetered(draft),
-    schedule: draft.schedule && JSON.stringify(draft.schedule),
-  }));
+  const rows = batch.map(({ draft, standing, seq }) => {
+    const { id, address, agent, conversation, source, actor, replyTo, session, hops, origin, follower } = draft;
+    const [offered, metered] = [standing.connection !== null, isMetered(draft)];
+    const schedule = draft.schedule && JSON.stringify(draft.schedule);
+    return {
+      id,
+      address,
+      agent,
+      seq,
+      offered,
+      conversation,
+      source,
+      actor,
+      replyTo,
+      session,
+      schedule,
+      metered,
+      hops,
+      origin,
+      follower,
+    };
+  });
+  const payloads = asLines(batch.map(({ draft }) => draft.payload));
   const events = batch.map(({ draft: { id, address, actor, source }, standing: { host } }): NewEvent => {
     const summary = `${actor} sent a message to ${address}`;
     return { at: now, type: "message.sent", actor, address, host, summary, data: { id, source } };
   });
   const documents = [[...senders.values()], [...inboxes.values()], rows, events].map(storableJson);
-  const [row] = await query<{ found: Inbox[] | null }>(db, STORE, [...documents, now]);
+  const [row] = await query<{ found: Inbox[] | null }>(db, STORE, [...documents, payloads, now]);
   return row?.found ? new Map(row.found.map((inbox) => [inbox.address, inbox])) : null;
 }
