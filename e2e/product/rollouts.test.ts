@@ -112,8 +112,11 @@ test("one agent's keys are a cohort, and a new key joins by its hash", async () 
 
 test("it survives a restart, holds while paused, and exercises a cohort that has no traffic", async () => {
   await declareTeam("thin", 1);
+  // Or it could go cold and be exercised before the pause.
+  const lease = await rig.api.leases.take.mutate({ address: "thin-0", forMs: 600_000 });
   const { id } = await start("thin", { stages: ["100%"], exercise: true });
   await rig.api.rollouts.pause.mutate({ id });
+  await rig.api.leases.release.mutate({ id: lease.id });
   await rig.until("thin-0", "cold");
 
   await rig.daemons[0].restart();
