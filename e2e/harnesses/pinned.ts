@@ -74,7 +74,8 @@ ${more}
 
 function installed(...path: string[]): string {
   const full = join(here, "node_modules", ...path);
-  if (!existsSync(full)) throw new Error(`${full} is missing. Install the pinned harnesses: npm ci --prefix ${here}`);
+  if (!existsSync(full))
+    throw new Error(`${full} is missing. Install the pinned harnesses: npm install --no-save --prefix ${here}`);
   return full;
 }
 
