@@ -27,7 +27,7 @@ interface Grant extends Omit<Identity, "caller"> {
   token: TokenRow;
 }
 
-/** A revocation empties every server's cache at once. This bounds the delay should that nudge be lost. */
+/** A revocation reaches every server's cache at once. This bounds the delay should that nudge be lost. */
 const TRUST_MS = seconds(5);
 /** A run can use its token a moment before its host has reported it. */
 const RUN_TOKEN_WAIT_MS = seconds(2);
@@ -48,15 +48,24 @@ function callerOf({ id, role, name, scope }: TokenRow, source: string): Caller {
 
 const grantsOf = perPlane((plane) => {
   // It holds lookups in flight too, so that one which overlaps a revocation is not kept.
-  const cache = new Map<string, { grant: Promise<Grant>; until: number }>();
-  plane.bus.subscribe(tokensEnded, () => cache.clear());
+  const cache = new Map<string, { grant: Promise<Grant>; until: number; hashes?: string[] }>();
+  // Every run that ends has a token that ends, which must not cost the others their place.
+  plane.bus.subscribe(tokensEnded, (ended) => {
+    for (const [hash, { hashes, until }] of cache) {
+      if (!hashes || until < performance.now() || hashes.some((own) => ended.includes(own))) cache.delete(hash);
+    }
+  });
   plane.bus.subscribe(missed, () => cache.clear());
   return (hash: string, isSession: boolean): Promise<Grant> => {
     const cached = cache.get(hash);
     if (cached && cached.until > performance.now()) return cached.grant;
     const grant = readGrant(plane, hash, isSession);
-    cache.set(hash, { grant, until: performance.now() + TRUST_MS });
-    grant.catch(() => cache.delete(hash));
+    const entry: typeof cached = { grant, until: performance.now() + TRUST_MS };
+    cache.set(hash, entry);
+    grant.then(
+      ({ hashes }) => Object.assign(entry, { hashes }),
+      () => cache.delete(hash),
+    );
     return grant;
   };
 });
