@@ -18,14 +18,23 @@ export interface Admitted {
 export type Inbox = Circumstances & { address: string; connection: string | null };
 
 /**
- * One statement and one commit. It locks what admission looked at, and writes only if none of that has changed:
- * every order moves its instance's `seq`, and every capped send its agent's `sends`. A queue that was not counted
- * has room if nothing in it is as old as `full`.
+ * Whether an instance is as admission saw it: every order moves its `seq`. A queue that was not counted has room if
+ * nothing in it is as old as `full`.
  */
-const STORE = `
-  with senders as (select * from json_to_recordset($1::text::json) as sender(name text, sends bigint)),
+const UNCHANGED = `
+  instances.address = inboxes.address and instances.epoch = inboxes.epoch and instances.seq = was and closed_at is null
+  and (select revision from agents where name = agent) = inboxes.revision
+  and not exists (select from messages where address = inboxes.address and ended_at is null and seq <= "full" offset 0)`;
+
+const FOUND = `
+  instances.address, agent, host, unplaced, status, (select desired from agents where name = agent),
+  (select connection from hosts where name = host)`;
+
+/** Locks what admission looked at, in order, and numbers all of the inboxes or none. */
+const NUMBER_MANY = `
+  senders as (select * from json_to_recordset($5::text::json) as sender(name text, sends bigint)),
   inboxes as (
-    select * from json_to_recordset($2::text::json)
+    select * from json_to_recordset($6::text::json)
       as inbox(address text, epoch bigint, was bigint, seq bigint, revision bigint, "full" bigint)
   ),
   same_agents as (
@@ -33,41 +42,54 @@ const STORE = `
     where ${among("agents.name", "senders")} order by name for no key update of agents
   ),
   same_instances as (
-    select address, agent, host, unplaced, status, (select connection from hosts where name = host),
-      (select desired from agents where name = agent and agents.revision = inboxes.revision)
-    from instances join inboxes using (address, epoch)
-    where ${among("instances.address", "inboxes")} and instances.seq = was and closed_at is null
+    select ${FOUND} from instances, inboxes
+    where ${among("instances.address", "inboxes")} and ${UNCHANGED}
       and (select count(*) from same_agents) = (select count(*) from senders)
-      and ("full" < 1 or not exists (
-        select from messages where address = inboxes.address and ended_at is null and seq <= "full" offset 0
-      ))
-    order by address for no key update of instances
+    order by instances.address for no key update of instances
   ),
-  verdict as (select count(desired) = (select count(*) from inboxes) from same_instances),
+  verdict as (select count(*) = (select count(*) from inboxes) from same_instances),
   counted as (update agents set sends = sends + 1 where ${among("agents.name", "senders")} and (table verdict)),
   numbered as (
     update instances set seq = inboxes.seq from inboxes
     where ${among("instances.address", "inboxes")} and instances.address = inboxes.address and (table verdict)
   ),
+  found as (select * from same_instances where (table verdict))`;
+
+/** The same for one inbox, which needs no order of locks. Postgres spends most of a lone send setting up the plan. */
+const NUMBER_ONE = `
+  counted as (update agents set sends = sends + 1 where name = $5 and sends = $6 returning name),
+  found as (
+    update instances set seq = inboxes.seq
+    from (select $7::text, $8::bigint, $9::bigint, $10::bigint, $11::bigint, $12::bigint)
+      as inboxes(address, epoch, was, seq, revision, "full")
+    where ${UNCHANGED} and ($5 is null or exists (table counted))
+    returning ${FOUND}
+  )`;
+
+/** One statement and one commit, which writes only if nothing has changed. Every capped send moves its agent's `sends`. */
+const store = (numbering: string): string => `
+  with ${numbering},
   kept as (
     insert into messages (id, address, agent, seq, offered, conversation, source, actor, reply_to, session, schedule,
       metered, hops, origin, follower, payload, created_at)
-    select *, to_timestamp($6::float8 / 1000) from rows from (
-      json_to_recordset($3::text::json) as (
+    select *, to_timestamp($4::float8 / 1000) from rows from (
+      json_to_recordset($1::text::json) as (
         id text, address text, agent text, seq bigint, offered boolean, conversation text, source text, actor text,
         "replyTo" text, session text, schedule text, metered boolean, hops integer, origin text, follower text),
-      ${fromLines("$5")}
+      ${fromLines("$2")}
     )
-    where (table verdict)
+    where exists (table found)
   ),
-  recorded as (${insertEvents("$4")} where (table verdict))
-  select json_agg(inbox) as found
-  from (select *, connection is not null as reachable from same_instances) as inbox where (table verdict)`;
+  recorded as (${insertEvents("$3")} where exists (table found))
+  select *, connection is not null as reachable from found`;
+
+const STORE_MANY = store(NUMBER_MANY);
+const STORE_ONE = store(NUMBER_ONE);
 
 /** Commits a batch whole, or returns `null` because something changed after it was admitted. */
 export async function storeMessages(db: Database, batch: Admitted[], now: number): Promise<Map<string, Inbox> | null> {
-  const senders = new Map<string, object>();
-  const inboxes = new Map<string, object>();
+  const senders = new Map<string, { name: string; sends: number }>();
+  const inboxes = new Map<string, Record<string, string | number | null>>();
   for (const { draft, standing, seq } of batch) {
     const { agent, address, revision } = draft;
     if (isMetered(draft) || isCapped(draft)) senders.set(agent, { name: agent, sends: standing.sends });
@@ -101,7 +123,14 @@ export async function storeMessages(db: Database, batch: Admitted[], now: number
     const summary = `${actor} sent a message to ${address}`;
     return { at: now, type: "message.sent", actor, address, host, summary, data: { id, source } };
   });
-  const documents = [[...senders.values()], [...inboxes.values()], rows, events].map(storableJson);
-  const [row] = await query<{ found: Inbox[] | null }>(db, STORE, [...documents, payloads, now]);
-  return row?.found ? new Map(row.found.map((inbox) => [inbox.address, inbox])) : null;
+  const mail = [storableJson(rows), payloads, storableJson(events), now];
+  const [[sender], [inbox = {}]] = [senders.values(), inboxes.values()];
+  const found = await (inboxes.size === 1
+    ? query<Inbox>(db, STORE_ONE, [...mail, sender?.name ?? null, sender?.sends ?? null, ...Object.values(inbox)])
+    : query<Inbox>(db, STORE_MANY, [
+        ...mail,
+        storableJson([...senders.values()]),
+        storableJson([...inboxes.values()]),
+      ]));
+  return found.length > 0 ? new Map(found.map((inbox) => [inbox.address, inbox])) : null;
 }
