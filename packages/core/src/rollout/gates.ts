@@ -47,7 +47,7 @@ function wakeTime({ wakeP95Ms, cycles }: GroupFigures, { minCycles, wakeBudgetMs
   const name = "wake time";
   const enough = cycles >= minCycles;
   if (wakeP95Ms === null) return { name, status: enough ? "passed" : "waiting", evidence: "No wake has been timed." };
-  const evidence = `Wake p95 is ${Math.round(wakeP95Ms)} ms over ${cycles} wakes, against a budget of ${wakeBudgetMs} ms.`;
+  const evidence = `Wake p95 is ${Math.round(wakeP95Ms)} ms over ${cycles} ${cycles === 1 ? "wake" : "wakes"}, against a budget of ${wakeBudgetMs} ms.`;
   if (!enough) return { name, status: "waiting", evidence };
   return { name, status: wakeP95Ms <= wakeBudgetMs ? "passed" : "failed", evidence };
 }
