@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { agentWith, assignmentOf } from "../testing/agents.ts";
-import { activeSeat } from "../testing/seat.ts";
+import { activeSeat, TestHost } from "../testing/seat.ts";
 
 const mail = (id, seq) => ({ seq, type: "message", mail: { id, conversation: "", payload: "{}" } });
 
@@ -82,4 +82,17 @@ test("a move that gives up leaves the instance able to start", () => {
   seat.order({ type: "resume" });
   seat.send("m1");
   expect(seat.effects()).toEqual(["prove 1", "proceed 1", "deliver m1"]);
+});
+
+test("a pause or a restart says nothing of a cold instance, unless it has something to wait for", () => {
+  const host = new TestHost();
+  host.declare("a");
+  const [, waiting] = [host.seat("a/cold"), host.seat("a/waiting")];
+  host.redeclare("a", { desired: "paused", config: 2 });
+  waiting.send("m");
+  host.facts.length = 0;
+  host.restart();
+  host.redeclare("a", { desired: "running" });
+  expect(new Set(host.facts.map(({ address }) => address))).toEqual(new Set(["a/waiting"]));
+  expect(waiting.status.state).toBe("starting");
 });

@@ -8,6 +8,7 @@ import { type Input, step } from "../lifecycle/step.ts";
 import type { AgentIntent, Hello, HostMemory, Intent, Orders, Sample } from "../link/frames.ts";
 import type { Instant } from "../time.ts";
 import { type Bounds, DEFAULT_BOUNDS, type Move, planAdmission } from "./admission.ts";
+import { sleepsThrough } from "./dormant.ts";
 import { Ledger } from "./ledger.ts";
 
 /** What a host's journal holds of its fleet. */
@@ -56,7 +57,7 @@ export class Fleet {
       case "agent":
         if (intent.agent.revision > (this.#agents.get(intent.agent.spec.name)?.revision ?? -1)) {
           this.#putAgent(intent.agent);
-          this.#stepAll({ type: "tick" }, now, ({ agent }) => agent === intent.agent.spec.name);
+          this.#review({ type: "tick" }, now, ({ agent }) => agent === intent.agent.spec.name);
         }
         return "ok";
       case "orders":
@@ -84,7 +85,7 @@ export class Fleet {
 
   /** Call once on a fleet that was loaded from a journal. */
   recover(now: Instant): void {
-    this.#stepAll({ type: "recovered" }, now);
+    this.#review({ type: "recovered" }, now, () => true);
   }
 
   /** Admits nothing more, and retires what is quiescent. With `force`, ends everything. */
@@ -152,7 +153,7 @@ export class Fleet {
       this.#takeOrders({ ...orders, after: 0 }, now);
     }
     const names = new Set(changed.map(({ spec }) => spec.name));
-    this.#stepAll({ type: "tick" }, now, ({ agent }) => names.has(agent));
+    this.#review({ type: "tick" }, now, ({ agent }) => names.has(agent));
 
     const needed = new Set(snapshot.agents.map(({ spec }) => spec.name));
     for (const { agent } of this.#instances.values()) needed.add(agent);
@@ -193,7 +194,14 @@ export class Fleet {
     return planAdmission(views, this.#ledger, this.#bounds);
   }
 
-  #stepAll(input: Input, now: Instant, which: (instance: Instance) => boolean = () => true): void {
+  /** Steps all but those that would sleep through it, which then cost neither a journal entry nor a fact. */
+  #review(input: Input, now: Instant, which: (instance: Instance) => boolean): void {
+    const matters = (instance: Instance): boolean =>
+      this.#deadlines.has(instance.address) || !sleepsThrough(instance, input, this.#context(instance, now));
+    this.#stepAll(input, now, (instance) => which(instance) && matters(instance));
+  }
+
+  #stepAll(input: Input, now: Instant, which: (instance: Instance) => boolean): void {
     for (const instance of [...this.#instances.values()]) if (which(instance)) this.#step(instance.address, input, now);
   }
 

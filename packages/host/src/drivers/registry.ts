@@ -11,6 +11,10 @@ const DRIVERS: Record<DriverName, () => Promise<Driver<unknown>>> = {
   terminal: async () => (await import("./terminal/driver.ts")).terminalDriver,
 };
 
-export function loadDriver(name: DriverName): Promise<Driver<unknown>> {
-  return DRIVERS[name]();
+/** A repeated `import()` still goes through the resolver, which a wake would wait for. */
+const loaded: Partial<Record<DriverName, Driver<unknown>>> = {};
+
+export async function loadDriver(name: DriverName): Promise<Driver<unknown>> {
+  loaded[name] ??= await DRIVERS[name]();
+  return loaded[name];
 }
