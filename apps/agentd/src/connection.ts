@@ -41,7 +41,7 @@ export function converse(
       case "heartbeat":
         break;
       case "expect":
-        engine.observe(frame.address, { type: "expected", reason: frame.reason });
+        engine.expect(frame);
         break;
       case "ask":
         answer(engine, frame.ask).then(

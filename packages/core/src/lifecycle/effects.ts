@@ -68,6 +68,8 @@ export type Observation =
   /** Demand that holds until `detached`. A new agentd starts with none. */
   | { type: "attached"; id: string; actor: string }
   | { type: "detached"; id: string }
+  /** The journal may have lost the delivery of this message to a power cut, and perhaps the message too. */
+  | { type: "doubted"; id: string }
   /** Calls off a fence. Input may be passed on once the instance is `active`. */
   | { type: "keystroke" }
   /** A message is probably coming. It starts the instance only if there is room, and never evicts. */

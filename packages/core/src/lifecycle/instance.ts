@@ -42,6 +42,8 @@ export interface Instance {
   queue: Mail[];
   /** The messages that have had one failed try. */
   struck: number[];
+  /** The ids of messages that an agent may have read just before a power cut. They end as soon as they are here. */
+  doubted?: string[];
   /** The request whose turn waits, with no process, for a cold-safe decision. */
   parked: Request | null;
   approvals: OpenApproval[];

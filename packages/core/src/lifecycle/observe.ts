@@ -39,6 +39,9 @@ export function observe(draft: Draft, observation: Observation): void {
       instance.typedAt = now;
       for (const run of instance.runs) worked(draft, run);
       break;
+    case "doubted":
+      instance.doubted = [...(instance.doubted ?? []), observation.id];
+      break;
     case "expected":
       instance.expected = isServing(draft) ? observation.reason : null;
       if (instance.expected) for (const run of instance.runs) touch(draft, run);

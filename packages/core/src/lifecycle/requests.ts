@@ -76,6 +76,16 @@ export function endWaiting(draft: Draft, which: (mail: Mail) => boolean, ending:
   instance.struck = instance.struck.filter((seq) => left.has(seq));
 }
 
+export function endDoubted(draft: Draft): void {
+  const { instance } = draft;
+  const { doubted, queue } = instance;
+  if (!doubted) return;
+  const error = "Its host's machine was restarted just as the agent may have read it.";
+  endWaiting(draft, ({ id }) => doubted.includes(id), { status: "interrupted", error });
+  // A retry has the same id.
+  instance.doubted = doubted.filter((id) => !queue.some((mail) => mail.id === id));
+}
+
 /** Counts a try against messages that the agent provably never read. Each gets one more. */
 export function strike(draft: Draft, which: (mail: Mail) => boolean, error: string): void {
   const { instance } = draft;

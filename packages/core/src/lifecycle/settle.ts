@@ -5,7 +5,7 @@ import { runErrands } from "./errands.ts";
 import { expire } from "./expire.ts";
 import { clearFailures } from "./failures.ts";
 import { reviewFence } from "./fence.ts";
-import { keepRequestClock } from "./requests.ts";
+import { endDoubted, keepRequestClock } from "./requests.ts";
 
 /** Does whatever the state now calls for. It looks at no input, so the order in which things happened can't matter. */
 export function settle(draft: Draft): void {
@@ -15,6 +15,7 @@ export function settle(draft: Draft): void {
     instance.config = agent.config;
     clearFailures(instance);
   }
+  endDoubted(draft);
   expire(draft);
   runErrands(draft);
   for (const run of instance.runs) {

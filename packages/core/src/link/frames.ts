@@ -91,7 +91,8 @@ export type Intent =
 export type Down =
   | Intent
   | { type: "heartbeat" }
-  | { type: "expect"; address: string; reason: Expectation }
+  /** `messageId` names a message that is being committed, and may never be. */
+  | { type: "expect"; address: string; reason: Expectation; messageId?: string }
   /** Answered by an `answer` signal. */
   | { type: "ask"; id: string; ask: Ask }
   /** Answered by `data` signals until either side closes it. Streams end with the connection. */

@@ -11,7 +11,7 @@ import { stopRun } from "./stop.ts";
  * a delivery or a kill, waits for a sync too. `mayStart` resolves once there are no orphans.
  */
 export function arrange(host: Host, address: string, effect: Effect, mayStart: Promise<unknown>): void {
-  const { journal, holdings } = host;
+  const { journal, holdings, foresight } = host;
   switch (effect.type) {
     case "start": {
       const run = recordRun(host, address, effect.generation, effect.launch);
@@ -19,7 +19,7 @@ export function arrange(host: Host, address: string, effect: Effect, mayStart: P
       const start = (): void => {
         run.work = run.work.then(() => mayStart).then(() => startRun(host, run, effect.launch));
       };
-      if (effect.launch.mail) journal.whenDurable(start, true);
+      if (effect.launch.mail) foresight.gateFor(address, effect.launch.mail.id)(start);
       else journal.whenWritten(start);
       break;
     }
@@ -34,11 +34,11 @@ export function arrange(host: Host, address: string, effect: Effect, mayStart: P
     }
     case "stop": {
       const run = holdings.run(address, effect.generation);
-      if (run) journal.whenDurable(() => host.chore(stopRun(host, run, effect)), true);
+      if (run) journal.synced(() => host.chore(stopRun(host, run, effect)));
       break;
     }
     case "reap":
-      journal.whenDurable(() => host.chore(reapInstance(host, address, effect)), true);
+      journal.synced(() => host.chore(reapInstance(host, address, effect)));
       break;
     case "detachAll":
       // Each stream ends itself when it finds its attachment gone.

@@ -171,6 +171,60 @@ test("after a reboot, marks that were never synced prove nothing", async () => {
   expect(await ending("m")).toMatchObject({ status: "interrupted", error: expect.stringContaining("restarted") });
 });
 
+async function warmUp() {
+  declare(ECHO);
+  send("first");
+  await ending("first");
+}
+
+const foresee = (messageId) => engine.expect({ address: "a", reason: "message", messageId });
+const synced = () => Promise.all([new Promise(engine.host.journal.synced), engine.commitNow()]);
+
+test("a foreseen message waits for the sync of its note, and for no other", async () => {
+  await warmUp();
+  const release = holdSyncs();
+  foresee("early");
+  send("early");
+  await engine.commitNow();
+  const run = engine.host.holdings.run("a", 1);
+  expect(run.folder.numbers("sent")[1]).toBe(run.progress.request.start);
+  await release();
+  await ending("early");
+
+  // The note must not lapse meanwhile.
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  foresee("late");
+  vi.useRealTimers();
+  await synced();
+  const sync = vi.spyOn(fs, "fdatasync");
+  syncBuiltinESMExports();
+  send("late");
+  await ending("late");
+  expect(sync).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["a power cut is interrupted, until it is retried", "an earlier boot", "interrupted"],
+  ["a mere restart is delivered", null, "answered"],
+])("a message that was foreseen before %s", async (_, bootId, status) => {
+  await warmUp();
+  foresee("m");
+  const note = engine.host.journal.get("foreseen/a");
+  await engine.close();
+  await open((journal) => journal.set("foreseen/a", { ...note, bootId: bootId ?? note.bootId }));
+  send("m");
+  expect(await ending("m")).toMatchObject({ status });
+  facts = [];
+  send("m");
+  expect(await ending("m")).toMatchObject({ status: "answered" });
+});
+
+test("the note of a message that never comes lapses", async () => {
+  await warmUp();
+  foresee("m");
+  await expect.poll(() => engine.host.journal.get("foreseen/a"), PATIENT).toBeUndefined();
+});
+
 test("a waiting message is journalled once, however many steps pass", async () => {
   declare(ECHO);
   writeFileSync(file("hold"), "");

@@ -3,7 +3,7 @@ import { type View, viewOf } from "@torpor/core/lifecycle/draft";
 import type { Observation } from "@torpor/core/lifecycle/effects";
 import type { Fact } from "@torpor/core/lifecycle/facts";
 import type { Instance } from "@torpor/core/lifecycle/instance";
-import type { HostMemory, Intent, Sample } from "@torpor/core/link/frames";
+import type { Down, HostMemory, Intent, Sample } from "@torpor/core/link/frames";
 import type { Instant } from "@torpor/core/time";
 import type { Journal } from "../journal/journal.ts";
 import { openProcesses, type Processes } from "../processes/processes.ts";
@@ -95,6 +95,13 @@ export class Engine implements Machine {
     return this.fleet.intend(intent, this.#clock.now());
   }
 
+  /** A message is probably coming. If its id is known, the sync that its delivery needs begins now. */
+  expect({ address, reason, messageId }: Omit<Extract<Down, { type: "expect" }>, "type">): void {
+    const instance = this.fleet.instance(address);
+    if (instance && messageId) this.host.foresight.foresee(instance, messageId);
+    if (!messageId || instance?.state !== "active") this.observe(address, { type: "expected", reason });
+  }
+
   observe(address: string, observation: Observation): void {
     if ("sideProcesses" in observation && observation.type !== "flushed") {
       this.host.sampler.told(address, observation.sideProcesses);
@@ -171,6 +178,9 @@ export class Engine implements Machine {
     this.#missed = null;
     const now = this.#clock.now();
     if (this.options.halted) fleet.shutdown(false, { ...now, mono: diedAt });
+    for (const { address, id } of host.foresight.takeDoubts()) {
+      fleet.observe(address, { type: "doubted", id }, { ...now, mono: diedAt });
+    }
     for (const { address, observation } of before) fleet.observe(address, observation, { ...now, mono: diedAt });
     for (const { address, observation } of since) fleet.observe(address, observation, now);
     fleet.recover(now);
@@ -199,6 +209,7 @@ export class Engine implements Machine {
     for (let more = true; more; ) {
       const changes = this.fleet.drain(this.#clock.now());
       this.#store.save(changes);
+      for (const [address, instance] of changes.instances) this.host.foresight.review(address, instance);
       for (const fact of changes.facts) facts.push(fact);
       for (const { address, effect } of changes.effects) arrange(this.host, address, effect, this.#mayStart);
       more = changes.effects.some(({ effect }) => effect.type === "tell");
@@ -236,7 +247,7 @@ export class Engine implements Machine {
   /** Gives up if the disk refuses: what was not written was never acted on. */
   #sync(): Promise<void> {
     return new Promise((resolve) => {
-      this.journal.whenDurable(resolve, true);
+      this.journal.synced(resolve);
       this.until(() => this.journal.trouble !== null).then(resolve);
     });
   }

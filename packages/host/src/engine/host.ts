@@ -5,6 +5,7 @@ import { Logs } from "../logs/logs.ts";
 import type { Processes } from "../processes/processes.ts";
 import { inheritable, type Surroundings } from "../runs/environment.ts";
 import { readBootId } from "./boot.ts";
+import { Foresight } from "./foresight.ts";
 import { Holdings } from "./holdings.ts";
 import { HostPaths } from "./paths.ts";
 import { Sampler } from "./sampler.ts";
@@ -42,6 +43,7 @@ export class Host {
   readonly paths: HostPaths;
   readonly logs: Logs;
   readonly holdings: Holdings;
+  readonly foresight: Foresight;
   readonly spares: Spares;
   readonly sampler: Sampler;
   readonly surroundings: Surroundings;
@@ -60,6 +62,7 @@ export class Host {
     this.paths = new HostPaths(home);
     this.logs = new Logs((address) => this.paths.instance(address, "log"));
     this.holdings = new Holdings(journal);
+    this.foresight = new Foresight(journal, this.bootId, () => machine.commitSoon());
     this.spares = new Spares(processes, this.paths, options.spares);
     this.sampler = new Sampler(this, memory);
     if (cliPath !== null) writeShim(this.paths.bin, cliPath);

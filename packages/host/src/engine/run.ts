@@ -3,6 +3,7 @@ import type { DriverCommand, DriverReport } from "@torpor/core/lifecycle/driver"
 import type { Driver } from "../drivers/driver.ts";
 import { oneshotAnswer } from "../drivers/oneshot/answer.ts";
 import { endHeartbeat } from "../drivers/oneshot/heartbeat.ts";
+import type { Gate } from "../journal/journal.ts";
 import { Dialogue } from "../runs/dialogue.ts";
 import { RunFiles } from "../runs/files.ts";
 import type { RunFolder } from "../runs/folder.ts";
@@ -59,7 +60,13 @@ export class Run {
   tell(command: DriverCommand): void {
     const { enclosure } = this.progress;
     if (command.type === "deliver" && enclosure) this.host.processes.turnBegan(enclosure);
-    this.dialogue?.tell(command);
+    this.dialogue?.tell(command, this.#gateFor(command));
+  }
+
+  /** An agent acts on these two, so they must not be forgotten and repeated after a power cut. */
+  #gateFor(command: DriverCommand): Gate | null {
+    if (command.type === "deliver") return this.host.foresight.gateFor(this.origin.address, command.mail.id);
+    return command.type === "decide" ? this.host.journal.synced : null;
   }
 
   converse(driver: Driver<unknown>): Dialogue {

@@ -10,6 +10,9 @@ const LAZY_SYNC_MS = 5;
 /** With two, a delivery never waits out a sync that began just before it was written. */
 const MAX_SYNCS = 2;
 
+/** Calls back once something that can't be taken back may be done. */
+export type Gate = (open: () => void) => void;
+
 /**
  * A durable map. All changes between two commits reach the disk together or not at all. Values are held by
  * reference and serialised at the commit. While the disk refuses writes, changes pile up and their callbacks wait.
@@ -32,6 +35,8 @@ export class Journal {
   trouble: Error | null = null;
   /** An owner whose values are not always consistent replaces this with its own way to a commit. */
   onRetry: () => void = () => this.commit();
+  /** Opens as soon as the next commit would survive a power cut. */
+  readonly synced: Gate = (open) => this.whenDurable(open, true);
 
   constructor(
     private readonly path: string,

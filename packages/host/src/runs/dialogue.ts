@@ -1,6 +1,6 @@
 import type { DriverCommand, DriverReport } from "@torpor/core/lifecycle/driver";
 import type { Driver, Translation } from "../drivers/driver.ts";
-import type { Journal } from "../journal/journal.ts";
+import type { Gate, Journal } from "../journal/journal.ts";
 import { unless } from "../processes/errno.ts";
 import type { RunFolder } from "./folder.ts";
 import { type InputLine, RunInput } from "./input.ts";
@@ -47,11 +47,10 @@ export class Dialogue {
     return this.#input.certain;
   }
 
-  tell(command: DriverCommand): void {
+  /** Its lines wait for `gate` too, if there is one. */
+  tell(command: DriverCommand, gate: Gate | null): void {
     if (command.type === "deliver") this.progress.request = { id: command.mail.id, start: this.progress.inputEnd };
-    // An agent acts on these two, so they must not be forgotten and repeated after a power cut.
-    const acts = command.type === "deliver" || command.type === "decide";
-    this.apply(this.driver.tell(this.progress.codec, command), acts);
+    this.apply(this.driver.tell(this.progress.codec, command), gate);
     this.listener.changed();
   }
 
@@ -72,9 +71,9 @@ export class Dialogue {
   }
 
   /** A step that neither reports nor sends needs no journal entry: a new agentd would read the line again. */
-  apply({ state, send = [], reports = [], progress, log }: Translation<unknown>, sync = false): void {
+  apply({ state, send = [], reports = [], progress, log }: Translation<unknown>, gate: Gate | null = null): void {
     this.progress.codec = state;
-    for (const text of send) this.#send(text, sync);
+    for (const text of send) this.#send(text, gate);
     if (progress) this.listener.progress(progress);
     if (log) this.listener.remarks([log]);
     for (const report of reports) {
@@ -104,7 +103,7 @@ export class Dialogue {
     this.journal.delete(this.#keyOf(line));
   }
 
-  #send(text: string, sync: boolean): void {
+  #send(text: string, gate: Gate | null): void {
     const line = { start: this.progress.inputEnd, text };
     this.progress.inputEnd += Buffer.byteLength(text) + 1;
     if (this.#closed) return;
@@ -113,15 +112,17 @@ export class Dialogue {
     const write = (): void => {
       if (!this.#closed) this.#input?.send(line);
     };
-    if (!sync && this.#awaitingSync === 0) {
+    // No line overtakes one that waits.
+    const wait = this.#awaitingSync > 0 ? this.journal.synced : gate;
+    if (!wait) {
       this.journal.whenWritten(write);
       return;
     }
     this.#awaitingSync++;
-    this.journal.whenDurable(() => {
+    wait(() => {
       this.#awaitingSync--;
       write();
-    }, true);
+    });
   }
 
   #keyOf(line: InputLine): string {
