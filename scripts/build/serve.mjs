@@ -8,7 +8,7 @@ const quote = (word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'
 export function serveCheckout(args) {
   const home = process.env.TORPOR_HOME || join(root, ".torpor");
   const bin = join(root, "bin/torpor.js");
-  const up = spawn(process.execPath, [bin, "up", "--apply", join(root, "examples"), ...args], {
+  const up = spawn(bin, ["up", "--apply", join(root, "examples"), ...args], {
     env: { ...process.env, TORPOR_HOME: home },
     stdio: ["ignore", "pipe", "inherit"],
   });

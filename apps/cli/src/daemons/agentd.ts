@@ -8,6 +8,7 @@ import { torporHome } from "../home.ts";
 import { note } from "../output/print.ts";
 import { describeLeftRunning } from "./left-running.ts";
 import { stopSignal } from "./stop-signals.ts";
+import { trimMemoryAtRest } from "./trim-memory.ts";
 
 interface AgentdOptions {
   server: string;
@@ -44,6 +45,7 @@ export async function agentd({ server, memoryBudget, allowInsecure, supervised }
     // The terminal of `up` is for a person, who needs to hear only of trouble.
     log: supervised ? (level, text) => level === "warn" && note(`agentd: ${text}`) : undefined,
   });
+  trimMemoryAtRest();
   if (supervised) process.send?.("started");
 
   const stop = (force: boolean) => (): void => {

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { urlOf } from "@torpor/client/endpoint";
+import { ALLOCATOR_ENV } from "@torpor/core/allocator";
 import { allowsInsecure } from "../connect.ts";
 import type { JsonOption } from "../declare.ts";
 import { EXIT, Failure } from "../failure.ts";
@@ -60,7 +61,7 @@ function describe({ server, port, memoryBudget, system, ...options }: InstallOpt
     ...(allowInsecure ? ["--allow-insecure"] : []),
   ];
   // A service starts with a bare PATH, on which harnesses are seldom found. Another user gets their own home.
-  const env = { PATH, ...((system === undefined || TORPOR_HOME) && { TORPOR_HOME: torporHome() }) };
+  const env = { PATH, ...ALLOCATOR_ENV, ...((system === undefined || TORPOR_HOME) && { TORPOR_HOME: torporHome() }) };
   const wanted = server === undefined ? { TORPOR_DATABASE_URL } : { TORPOR_HOST_TOKEN };
   const secrets = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value)) as Record<string, string>;
   if ([...argv, ...Object.values({ ...env, ...secrets })].some((text) => /\p{Cc}/u.test(text))) {

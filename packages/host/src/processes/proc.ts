@@ -1,5 +1,5 @@
-import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { closeSync, openSync, read, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import { promisify } from "node:util";
 import { KiB } from "@torpor/core/limits";
 import type { Moment } from "@torpor/core/reap/enclosure";
 import type { Owner, Process, Table } from "@torpor/core/reap/table";
@@ -17,12 +17,24 @@ const SETTLING_MS = 10_000;
 const MARKER_ENTRY = new RegExp(`(?:^|\0)${MARKER}=([^\0]*)`);
 
 const buffer = Buffer.allocUnsafe(4 * KiB);
+const readAside = promisify(read);
 
 /** A third of the cost of `readFileSync`, which counts when the whole table is read. */
 function readShort(path: string): string {
   const fd = openSync(path, "r");
   try {
     return buffer.toString("utf8", 0, readSync(fd, buffer));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** One trip to the thread pool, where `readFile` makes five. */
+async function readShortAside(path: string): Promise<string> {
+  const fd = openSync(path, "r");
+  try {
+    const { buffer, bytesRead } = await readAside(fd, Buffer.allocUnsafe(2 * KiB), 0, 2 * KiB, null);
+    return buffer.toString("latin1", 0, bytesRead);
   } finally {
     closeSync(fd);
   }
@@ -155,7 +167,7 @@ export class ProcSource implements Source {
 
   /** The kernel walks every page for this, so it is read off the event loop. */
   async memoryOf({ pid }: Process): Promise<Memory> {
-    const rollup = await unlessAsync(GONE_OR_PRIVATE, readFile(`${this.root}/${pid}/smaps_rollup`, "latin1"));
+    const rollup = await unlessAsync(GONE_OR_PRIVATE, readShortAside(`${this.root}/${pid}/smaps_rollup`));
     return { pssBytes: bytesOf(rollup ?? "", "Pss"), swapBytes: bytesOf(rollup ?? "", "SwapPss") };
   }
 

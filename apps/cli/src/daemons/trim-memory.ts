@@ -1,0 +1,34 @@
+import { MiB } from "@torpor/core/limits";
+import { seconds } from "@torpor/core/time";
+
+const LOOK_MS = seconds(5);
+/** A daemon that used less than this share of a core since the last look is at rest. */
+const RESTING_SHARE = 0.01;
+const WORTH_BYTES = 6 * MiB;
+
+/**
+ * Gives back what a burst of work made the heap grow by, once the burst is over. V8 would keep most of it for good.
+ * That takes up to a tenth of a second, so it is done only at rest, and only when there is something to gain.
+ */
+export function trimMemoryAtRest(): void {
+  if (!process.features.inspector) return;
+  let cpu = process.cpuUsage();
+  let trimmedBytes = 0;
+  setInterval(async () => {
+    const { user, system } = process.cpuUsage(cpu);
+    cpu = process.cpuUsage();
+    if ((user + system) / 1000 > RESTING_SHARE * LOOK_MS) return;
+    if (process.memoryUsage.rss() < trimmedBytes + WORTH_BYTES) return;
+    await collectAllGarbage();
+    trimmedBytes = process.memoryUsage.rss();
+  }, LOOK_MS).unref();
+}
+
+/** Node has no other way to tell V8 that memory is wanted back. The session is within this process, and opens no port. */
+async function collectAllGarbage(): Promise<void> {
+  const session = new (process.getBuiltinModule("node:inspector").Session)();
+  session.connect();
+  // A session can't be closed from within its own callback.
+  await new Promise((resolve) => session.post("HeapProfiler.collectGarbage", () => setImmediate(resolve)));
+  session.disconnect();
+}
