@@ -17,7 +17,7 @@ export function createLinks(plane: Ground): Links {
     ask: (host, question, timeoutMs = ASK_TIMEOUT_MS) => ask(plane, host, question as Ask, timeoutMs),
     open: (host, stream, listener) => open(plane, host, stream, listener),
     input: (id, input) => plane.bus.publish(inputTo(id), input),
-    expect: (host, address, reason) => tell(plane, host, { type: "expect", address, reason }),
+    expect: (host, address, reason, messageId) => tell(plane, host, { type: "expect", address, reason, messageId }),
   };
 }
 

@@ -24,5 +24,5 @@ export interface Links {
   open(host: string, stream: Stream, listener: StreamListener): OpenStream;
   input(id: string, input: StreamInput): void;
   /** Says that a message is probably coming. */
-  expect(host: string, address: string, reason: Expectation): void;
+  expect(host: string, address: string, reason: Expectation, messageId?: string): void;
 }

@@ -16,6 +16,8 @@ import { type Admitted, type Inbox, storeMessages } from "./store.ts";
 
 const BATCH_MESSAGES = 256;
 const BATCH_BYTES = 4 * MiB;
+/** In a larger batch the messages share their syncs anyway, and a frame more for each would only cost. */
+const FEW_MESSAGES = 4;
 
 export type Verdict =
   | { type: "stored"; waiting: string; at: number }
@@ -57,12 +59,16 @@ async function enqueue(plane: Plane, presumptions: Presumptions, drafts: Draft[]
   }
 }
 
-/** Only delivery has to wait for the commit. A cold instance can start meanwhile. */
+/** Only delivery has to wait for the commit. Meanwhile a cold instance can start, and a host can sync its journal. */
 async function announce({ links }: Plane, admitted: Admitted[]): Promise<void> {
-  const cold = admitted.filter(({ standing, seq }) => standing.cold && standing.connection && seq === standing.seq + 1);
-  for (const { draft, standing } of cold) links.expect(standing.host ?? "", draft.address, "message");
+  const quiet = admitted.length <= FEW_MESSAGES;
+  const firsts = admitted.filter(({ standing, seq }) => (quiet || standing.cold) && seq === standing.seq + 1);
+  for (const { draft, standing } of firsts) {
+    if (standing.host !== null && standing.connection !== null)
+      links.expect(standing.host, draft.address, "message", draft.id);
+  }
   // The frames have to leave before the embedded database takes the thread.
-  if (cold.length > 0) await nextTurn();
+  if (firsts.length > 0) await nextTurn();
 }
 
 function admit(
