@@ -41,12 +41,19 @@ const CYCLES = `${SUBJECTS}
         order by position desc limit 1))
   group by cohort`;
 
-/** What a member was sent before it joined counts for the control, so that the last stage has one too. */
+/**
+ * What a member was sent before it joined counts for the control, so that the last stage has one too. The control is
+ * only a rate to compare with, so in a large fleet each instance adds a share of 20,000 messages.
+ */
 const MESSAGES = `${SUBJECTS}
-  select coalesce(position > after_message, false) as cohort, count(*)::int as messages,
-    count(*) filter (where status <> 'answered')::int as "failedMessages"
+  select recent.cohort, count(*)::int as messages, count(*) filter (where status <> 'answered')::int as "failedMessages"
   from subjects join lateral (
-    select position, status from messages where address = subjects.address order by position desc limit 200
+    (select true as cohort, status from messages
+      where subjects.cohort and address = subjects.address and position > after_message order by position desc limit 200)
+    union all
+    (select false, status from messages
+      where address = subjects.address and position <= coalesce(after_message, ${Number.MAX_SAFE_INTEGER})
+      order by position desc limit (select least(200, ceil(20000.0 / greatest(count(*), 1))) from subjects))
   ) as recent on status in ('answered', 'failed', 'interrupted')
   group by 1`;
 
