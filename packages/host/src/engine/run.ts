@@ -14,6 +14,8 @@ import type { Host } from "./host.ts";
 
 /** An agent that has just died refuses a line a moment before its wrapper says so. */
 const DEAF_PATIENCE_MS = 200;
+/** Weighing locks a process's memory map, which would hold a harness up on its way to its first request. */
+const WEIGH_AFTER_WAKE_MS = 500;
 export const WRAPPER_KILLED: string = "lost its wrapper, which was killed";
 
 /** One run, from the effect that starts it to its receipt. It turns what the run does into observations. */
@@ -53,7 +55,9 @@ export class Run {
     if (report.type === "ready" && enclosure) {
       this.host.processes.ready(enclosure, { oneshot: this.origin.oneshotSeq !== null });
     }
-    if (["ready", "answered", "turnEnded", "jobs"].includes(report.type)) this.host.sampler.soon(this);
+    // Until a later generation has been weighed, it counts for as much as the last.
+    if (report.type === "ready" && this.origin.generation > 1) this.host.sampler.soon(this, WEIGH_AFTER_WAKE_MS);
+    else if (["ready", "answered", "turnEnded", "jobs"].includes(report.type)) this.host.sampler.soon(this);
     this.host.machine.observe(this.origin.address, { type: "report", generation: this.origin.generation, report });
   }
 

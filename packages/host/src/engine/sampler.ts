@@ -34,10 +34,10 @@ export class Sampler {
     public memory: HostMemory,
   ) {}
 
-  soon(run?: Run): void {
+  soon(run?: Run, afterMs: number = SOON_MS): void {
     if (run) this.#stirred.add(run);
     const gap = run && !run.measured ? FIRST_GAP_MS : GAP_MS;
-    this.#by(Math.max(performance.now() + SOON_MS, this.#lastAt + gap));
+    this.#by(Math.max(performance.now() + afterMs, this.#lastAt + gap));
   }
 
   /** Takes a sample, unless one is being taken. */

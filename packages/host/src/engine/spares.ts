@@ -1,3 +1,4 @@
+import { createHash, randomBytes } from "node:crypto";
 import { rm } from "node:fs/promises";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import type { Processes } from "../processes/processes.ts";
@@ -13,6 +14,9 @@ export interface Spare {
   enclosure: Enclosure;
   folder: RunFolder;
   wrapper: Wrapper;
+  /** The token of the run that it will be. */
+  token: string;
+  tokenHash: string;
 }
 
 /** Keeps a few wrappers ready, so that a wake costs one fork of a small shell and not a spawn from Node. */
@@ -57,14 +61,15 @@ export class Spares {
       folder.create();
       wrapper = await Wrapper.prepare(folder, this.processes.marker(enclosure), enclosure.cgroup);
       await this.processes.wrapped(enclosure, wrapper.pid);
-      return { enclosure, folder, wrapper };
+      const token = `run_${randomBytes(24).toString("base64url")}`;
+      return { enclosure, folder, wrapper, token, tokenHash: createHash("sha256").update(token).digest("hex") };
     } catch (error) {
       await this.#discard({ enclosure, folder, wrapper });
       throw error;
     }
   }
 
-  async #discard({ enclosure, folder, wrapper }: Omit<Spare, "wrapper"> & Partial<Spare>): Promise<void> {
+  async #discard({ enclosure, folder, wrapper }: Pick<Spare, "enclosure" | "folder"> & Partial<Spare>): Promise<void> {
     await wrapper?.dismiss();
     this.processes.release(enclosure);
     await rm(folder.path, { recursive: true, force: true });

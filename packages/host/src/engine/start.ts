@@ -1,5 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { Launch } from "@torpor/core/lifecycle/effects";
 import { seconds } from "@torpor/core/time";
@@ -52,13 +51,13 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
   const { address } = run.origin;
   const { spec, mail } = launch;
   const { signal } = run.stopping;
-  const { enclosure, folder, wrapper } = await takeSpare(host, run).finally(() => host.stalledStarts.delete(run.key));
+  const spare = await takeSpare(host, run).finally(() => host.stalledStarts.delete(run.key));
+  const { enclosure, folder, wrapper, token, tokenHash } = spare;
   run.progress.enclosure = enclosure;
   run.wrapper = wrapper;
 
   const keepDir = host.paths.instance(address, "keep");
-  mkdirSync(keepDir, { recursive: true, mode: 0o700 });
-  const token = `run_${randomBytes(24).toString("base64url")}`;
+  if (!existsSync(keepDir)) mkdirSync(keepDir, { recursive: true, mode: 0o700 });
   const heartbeatFile = `${keepDir}/${slugOf(mail).slice(0, 200)}.heartbeat.json`;
   const { serverUrl } = host.surroundings;
   const env = {
@@ -93,7 +92,7 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
   });
   signal.throwIfAborted();
 
-  const released = { ...site, tokenHash: createHash("sha256").update(token).digest("hex"), heartbeatFile };
+  const released = { ...site, tokenHash, heartbeatFile };
   if (driver && opening) run.converse(driver).apply({ ...opening, reports: [] });
   run.origin.released = released;
   run.progress.opening = opening?.reports ?? [];
@@ -103,8 +102,10 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
 
   if (mail)
     beginHeartbeat(heartbeatFile, { name: spec.name, slug: slugOf(mail), args: mail.schedule?.args ?? [] }, Date.now());
-  run.dialogue?.connect(folder);
-  await run.spawned(await wrapper.release(script), released);
+  // Its greeting is written while the agent is being loaded.
+  const connect = async (): Promise<unknown> => run.dialogue?.connect(folder);
+  const [pids] = await Promise.all([wrapper.release(script), connect()]);
+  await run.spawned(pids, released);
   wrapper.onExit = () => run.checkExit(WRAPPER_KILLED);
   await run.follow(folder).catchUp();
   await run.checkExit(wrapper.exited ? WRAPPER_KILLED : undefined);

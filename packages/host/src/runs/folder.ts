@@ -21,7 +21,7 @@ export class RunFolder {
 
   /** The numbers on the file's first line: none until that line is whole, and `null` if there is no such file. */
   numbers(name: RunFile): number[] | null {
-    const text = unless(["ENOENT"], () => readFileSync(this.file(name), "latin1"));
+    const text = unless(["ENOENT"], () => readFileSync(this.file(name), "utf8"));
     if (text === undefined) return null;
     return /^.*\n/.exec(text)?.[0].match(/\d+/g)?.map(Number) ?? [];
   }
