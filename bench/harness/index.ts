@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startMockModel } from "../../e2e/harnesses/mock-model.ts";
 import { HARNESSES, type HarnessName, manifestFor, prepareHarness } from "../../e2e/harnesses/pinned.ts";
 import { afterwards } from "../kit/cleanup.ts";
@@ -8,6 +9,9 @@ import { startRig } from "../kit/rigs.ts";
 import { interleave, latency, median } from "../kit/sample.ts";
 import { parsedArguments, size } from "../kit/settings.ts";
 import { webhook } from "../kit/webhook.ts";
+
+/** So that no sample pays for the teardown before it. It is also how far ahead of its message an early wake is. */
+const SETTLE_MS = 700;
 
 /** How a person continues a conversation with one prompt from a shell. */
 const BY_HAND: Record<HarnessName, (session: string, prompt: string, args: string[]) => string[]> = {
@@ -29,6 +33,7 @@ export default async function harness(): Promise<Finding[]> {
   afterwards(() => model.stop());
 
   async function untilAsked(work: () => Promise<unknown>): Promise<number> {
+    await sleep(SETTLE_MS);
     askedAt = undefined;
     const start = performance.now();
     await work();

@@ -10,6 +10,23 @@ export function memoryOf(pids: number[], field: "Pss" | "Pss_Anon" = "Pss"): num
   return pids.reduce((sum, pid) => sum + kibOf(pid) * 1024, 0);
 }
 
+/**
+ * Their PSS on a machine that runs nothing else. As it is, the benchmark's own processes take a share of Node's code.
+ * Here each mapped file counts once, for as much of it as any one of them has resident.
+ */
+export function memoryAloneOf(pids: number[]): number {
+  const files = new Map<string, number>();
+  for (const pid of pids) {
+    const mappings = readFileSync(`/proc/${pid}/smaps`, "utf8").matchAll(
+      /^\S+ \S+ (\S+ \S+ [1-9]\d*) .*?^Rss: +(\d+).*?^Anonymous: +(\d+)/gms,
+    );
+    for (const [, part = "", resident, anonymous] of mappings) {
+      files.set(part, Math.max(files.get(part) ?? 0, (Number(resident) - Number(anonymous)) * 1024));
+    }
+  }
+  return [...files.values()].reduce((sum, bytes) => sum + bytes, memoryOf(pids, "Pss_Anon"));
+}
+
 export function threadsOf(pid: number): number {
   return Number(statOf(pid)[17]);
 }

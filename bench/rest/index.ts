@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MiB } from "@torpor/core/limits";
 import type { Rig } from "../../e2e/rig/rig.ts";
 import { shellAgent } from "../kit/agents.ts";
-import { agentdOf, cpuSecondsOf, everythingIn, memoryOf } from "../kit/footprint.ts";
+import { agentdOf, cpuSecondsOf, everythingIn, memoryAloneOf, memoryOf } from "../kit/footprint.ts";
 import { type Finding, mib, ratioAtMost } from "../kit/report.ts";
 import { createRig } from "../kit/rigs.ts";
 import { inParallel } from "../kit/sample.ts";
@@ -18,7 +18,7 @@ export default async function rest(): Promise<Finding[]> {
   const daemons = [(await rig.up()).pid, agentdOf(rig)];
   await rig.apply("agent", shellAgent());
   await sleep(restMs);
-  const empty = memoryOf(everythingIn(rig));
+  const empty = weighUp(rig, "at first");
 
   await inParallel(count, 4, (index) => rig.send(`agent/${index}`));
   const pm2 = startPm2("while read -r request; do :; done", count);
@@ -30,13 +30,36 @@ export default async function rest(): Promise<Finding[]> {
   const describe = (pids: number[]): string => `${mib(memoryOf(pids))}, ${mib(memoryOf(pids, "Pss_Anon"))} anonymous`;
 
   return [
-    { what: "`torpor up`, all its processes", figure: mib(empty), goal: "at most 125 MiB", met: empty <= 125 * MiB },
+    empty,
     { what: `agentd with ${count} agents`, figure: describe([...ours]) },
     { what: `pm2 with ${count} programs`, figure: describe([...theirs]) },
     ratioAtMost("agentd over pm2", memoryOf([...ours]), memoryOf([...theirs]), 1),
     { what: `CPU with ${count} idle agents`, figure: `${cpu.toFixed(2)}% of a core`, goal: "under 1%", met: cpu < 1 },
+    await afterBurst(rig, count, restMs),
     ...(await growth(rig, daemons, restMs)),
   ];
+}
+
+function weighUp(rig: Rig, when: string): Finding {
+  const pids = everythingIn(rig);
+  const bytes = memoryOf(pids);
+  return {
+    what: `\`torpor up\`, all its processes, ${when}`,
+    figure: `${mib(bytes)}; ${mib(memoryAloneOf(pids))} with no other Node on the machine`,
+    goal: "at most 125 MiB",
+    met: bytes <= 125 * MiB,
+  };
+}
+
+async function afterBurst(rig: Rig, count: number, restMs: number): Promise<Finding> {
+  const post = webhook(rig.connection);
+  const each = Math.ceil(size("messages", 5000) / count);
+  await inParallel(count, count, async (index) => {
+    for (let sent = 1; sent <= each; sent++) await post(`agent/${index}`, { wait: sent === each });
+    await rig.api.instances.suspend.mutate({ address: `agent/${index}` });
+  });
+  await sleep(restMs);
+  return weighUp(rig, `after a burst of ${each * count} messages`);
 }
 
 /** The first quarter compiles code and fills caches, so growth is counted from its end. */
