@@ -42,6 +42,8 @@ export interface Instance {
   queue: Mail[];
   /** The messages that have had one failed try. */
   struck: number[];
+  /** A start failed before the message that it was made for arrived, which is that message's first try. */
+  struckAhead: boolean;
   /** The ids of messages that an agent may have read just before a power cut. They end as soon as they are here. */
   doubted?: string[];
   /** The request whose turn waits, with no process, for a cold-safe decision. */
@@ -91,7 +93,7 @@ export interface Run {
   conversation: string | null;
   resumed: boolean;
   /** It was started for a message that has yet to come. */
-  early: boolean;
+  early: Expectation | null;
   phase: Phase;
   pid: number | null;
   startedAt: Instant;
@@ -209,6 +211,7 @@ export function newInstance(assignment: Assignment, now: Instant): Instance {
     runs: [],
     queue: [],
     struck: [],
+    struckAhead: false,
     parked: null,
     approvals: [],
     asked: 0,

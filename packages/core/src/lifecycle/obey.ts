@@ -19,6 +19,8 @@ export function obey(draft: Draft, order: Order): void {
   switch (order.type) {
     case "message":
       instance.queue = [...instance.queue, { ...order.mail, seq: order.seq }];
+      if (instance.struckAhead) instance.struck = [...instance.struck, order.seq];
+      instance.struckAhead = false;
       if (instance.standing === "closed") cancelWaiting(draft);
       break;
     case "lease":

@@ -34,7 +34,7 @@ export function beginRequest(draft: Draft, run: Run, { id, seq }: Mail): void {
     cancelled: false,
     resumed: false,
   };
-  run.early = false;
+  run.early = null;
   worked(draft, run);
   recordMessage(draft, { id, seq }, run.generation, { status: "running", error: null });
 }

@@ -214,3 +214,15 @@ test("a wake reopens a closed instance even if a pause has come since", () => {
   seat.send("m1");
   expect(seat.message("m1")).toBe("queued");
 });
+
+test("an early start that fails before its message arrives is that message's first try", () => {
+  const seat = coldSeat();
+  seat.observe({ type: "expected", reason: "message" });
+  seat.exits(1);
+  seat.isGone();
+  seat.send("m1");
+  seat.host.advance(seconds(1));
+  seat.exits(1);
+  seat.isGone();
+  expect([seat.message("m1"), seat.status.generation]).toEqual(["failed", 2]);
+});

@@ -8,10 +8,11 @@ import { stop } from "./stop.ts";
 export function start(draft: Draft): void {
   const { instance, agent, policy, now } = draft;
   const demand = demandOf(draft) ?? "wake";
-  const reason = demand === "expected" ? (instance.expected ?? demand) : demand;
+  const early = demand === "expected" ? instance.expected : null;
   const mail = policy.residency === "oneshot" ? (nextMail(draft) ?? null) : null;
   instance.generation += 1;
   instance.expected = null;
+  instance.struckAhead = false;
   if (!mail) chooseConversation(draft);
   const run: Run = {
     generation: instance.generation,
@@ -19,7 +20,7 @@ export function start(draft: Draft): void {
     config: agent.config,
     conversation: mail?.conversation ?? null,
     resumed: instance.session?.used ?? false,
-    early: demand === "expected",
+    early,
     phase: { name: "starting", from: now.mono, deadline: null },
     pid: null,
     startedAt: now,
@@ -36,7 +37,7 @@ export function start(draft: Draft): void {
     flushError: null,
   };
   instance.runs = [...instance.runs, run];
-  transition(draft, run, reason);
+  transition(draft, run, early ?? demand);
   if (mail) beginRequest(draft, run, mail);
   const parked = {
     questions: instance.approvals.map(({ question }) => question),

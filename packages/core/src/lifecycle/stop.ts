@@ -119,6 +119,7 @@ function failStart(draft: Draft, run: Run, error: string): void {
   countFailure(draft, error);
   endErrands(draft, "start", { result: "failed", error });
   if (isOneshot(run)) return;
+  instance.struckAhead = run.early === "message" && instance.queue.length === 0;
   strike(draft, () => instance.approvals.length === 0 && !instance.parked, error);
   if (instance.failures > 1 && instance.approvals.some(({ decision }) => decision)) abandonQuestions(draft, error);
 }
