@@ -59,16 +59,20 @@ async function enqueue(plane: Plane, presumptions: Presumptions, drafts: Draft[]
   }
 }
 
-/** Only delivery has to wait for the commit. Meanwhile a cold instance can start, and a host can sync its journal. */
+/**
+ * Only delivery has to wait for the commit. Meanwhile a cold instance can start, and a host can sync its journal.
+ * The longer job leaves first: a start goes ahead of the statement, and a sync follows it.
+ */
 async function announce({ links }: Plane, admitted: Admitted[]): Promise<void> {
-  const quiet = admitted.length <= FEW_MESSAGES;
-  const firsts = admitted.filter(({ standing, seq }) => (quiet || standing.cold) && seq === standing.seq + 1);
-  for (const { draft, standing } of firsts) {
-    if (standing.host !== null && standing.connection !== null)
-      links.expect(standing.host, draft.address, "message", draft.id);
+  const expect = ({ draft, standing: { host, connection } }: Admitted): void => {
+    if (host !== null && connection !== null) links.expect(host, draft.address, "message", draft.id);
+  };
+  const firsts = admitted.filter(({ standing, seq }) => seq === standing.seq + 1);
+  for (const first of firsts) {
+    if (first.standing.cold) expect(first);
+    else if (admitted.length <= FEW_MESSAGES) setImmediate(expect, first);
   }
-  // The frames have to leave before the embedded database takes the thread.
-  if (firsts.length > 0) await nextTurn();
+  if (firsts.some(({ standing }) => standing.cold)) await nextTurn();
 }
 
 function admit(

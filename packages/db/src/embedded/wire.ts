@@ -12,28 +12,30 @@ const ERROR = "E".charCodeAt(0);
 export function wireTo(engine: PGlite, onCrash: () => void): Duplex {
   let partial: Buffer = Buffer.alloc(0);
 
+  function answer(chunk: Buffer, done: () => void): void {
+    partial = partial.length > 0 ? Buffer.concat([partial, chunk]) : chunk;
+    const replies: Buffer[] = [];
+    let open = true;
+    // One message at a time, because PGlite swallows a crash and would go on to run the rest.
+    for (let size = sizeOfFirst(partial); open && size <= partial.length; size = sizeOfFirst(partial)) {
+      const reply = execute(engine, partial.subarray(0, size));
+      const crashed = hasCrashed(engine);
+      // PGlite ends any reply with "ready", which without an error would pass for success.
+      if (!crashed || reply[0] === ERROR) replies.push(reply);
+      if (crashed) onCrash();
+      open = !crashed && partial[0] !== TERMINATE;
+      partial = partial.subarray(size);
+    }
+    wire.push(Buffer.concat(replies));
+    if (open) done();
+    else wire.destroy();
+  }
+
   const wire = new Duplex({
     read() {},
     write(chunk: Buffer, _encoding, done) {
-      partial = partial.length > 0 ? Buffer.concat([partial, chunk]) : chunk;
-      const replies: Buffer[] = [];
-      let open = true;
-      // One message at a time, because PGlite swallows a crash and would go on to run the rest.
-      for (let size = sizeOfFirst(partial); open && size <= partial.length; size = sizeOfFirst(partial)) {
-        const reply = execute(engine, partial.subarray(0, size));
-        const crashed = hasCrashed(engine);
-        // PGlite ends any reply with "ready", which without an error would pass for success.
-        if (!crashed || reply[0] === ERROR) replies.push(reply);
-        if (crashed) onCrash();
-        open = !crashed && partial[0] !== TERMINATE;
-        partial = partial.subarray(size);
-      }
-      // Not at once: a loop of queries would otherwise keep every other socket waiting.
-      setImmediate(() => {
-        wire.push(Buffer.concat(replies));
-        if (open) done();
-        else wire.destroy();
-      });
+      // Not at once: what is ready for other sockets leaves first, and a loop of queries can't keep them waiting.
+      setImmediate(answer, chunk, done);
     },
     final(done) {
       done();
