@@ -1,4 +1,4 @@
-// Makes the README's picture from a running fleet: npm run build && npx tsx scripts/screenshot
+// Makes the README's picture from a running fleet: npm run build && npm run screenshot
 // Given a folder, it also puts every page there in light, in dark and at phone width, to be looked over.
 import { fileURLToPath } from "node:url";
 import { chromium } from "@playwright/test";

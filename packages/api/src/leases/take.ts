@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { duration } from "@torpor/core/lifecycle/explain";
 import { hours } from "@torpor/core/time";
 import type { Lease } from "@torpor/core/views";
 import { type LeaseRow, leases } from "@torpor/db/schema/leases";
@@ -91,7 +92,8 @@ function expiry(plane: Plane, caller: Caller, at: number): Date {
 async function request(act: Act, lease: LeaseRow, verb: "taken" | "extended"): Promise<void> {
   const { id, address, reason } = lease;
   const expiresAt = lease.expiresAt.toISOString();
-  const summary = `${act.actor} keeps ${address} live until ${expiresAt}${reason ? `: ${reason}` : ""}`;
+  const length = duration(lease.expiresAt.getTime() - act.now);
+  const summary = `${act.actor} keeps ${address} live for ${length}${reason ? `: ${reason}` : ""}`;
   act.record({ type: `lease.${verb}`, address, summary, data: { id, expiresAt, reason } });
   await orderLease(act, lease);
 }
