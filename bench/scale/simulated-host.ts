@@ -7,7 +7,7 @@ import { Fleet } from "@torpor/core/fleet/fleet";
 import type { DriverReport } from "@torpor/core/lifecycle/driver";
 import type { Effect, Observation } from "@torpor/core/lifecycle/effects";
 import { GiB, MiB } from "@torpor/core/limits";
-import { HEARTBEAT_MS, type HostMemory, type Intent } from "@torpor/core/link/frames";
+import { type Down, HEARTBEAT_MS, type HostMemory, type Intent } from "@torpor/core/link/frames";
 import type { Instant } from "@torpor/core/time";
 import type { Engine } from "@torpor/host/engine/engine";
 import type { Journal } from "@torpor/host/journal/journal";
@@ -63,8 +63,8 @@ export class SimulatedHost {
     return result;
   }
 
-  observe(address: string, observation: Observation): void {
-    this.fleet.observe(address, observation, now());
+  expect({ address, reason }: Extract<Down, { type: "expect" }>): void {
+    this.fleet.observe(address, { type: "expected", reason }, now());
     this.step();
   }
 
