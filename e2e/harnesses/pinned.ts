@@ -175,6 +175,9 @@ ${mcp ? `\n[mcp_servers.probe]\ncommand = ${JSON.stringify(mcp.command)}\nargs =
       OPENCODE_DISABLE_MODELS_FETCH: "1",
       OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
       OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+      // It installs its plugin API in the background, and doesn't exit while that is being tried.
+      npm_config_offline: "true",
+      npm_config_registry: modelUrl,
       OPENCODE_CONFIG_CONTENT: JSON.stringify({
         autoupdate: false,
         share: "disabled",
