@@ -1,7 +1,9 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { Logger, makeWorkerUtils } from "graphile-worker";
+import postgres from "postgres";
 import { createPostgres } from "../../e2e/rig/database.ts";
+import { until } from "../../e2e/rig/until.ts";
 import { afterwards } from "../kit/cleanup.ts";
 import { requirePostgres } from "../kit/postgres.ts";
 
@@ -25,7 +27,7 @@ export interface Graphile {
 export async function startGraphile({ pm2Home, ...options }: WorkerOptions): Promise<Graphile> {
   await requirePostgres();
   const { url: connectionString, drop } = await createPostgres();
-  afterwards(drop);
+  afterwards(() => lastOut(connectionString).then(drop));
   const utils = await makeWorkerUtils({ connectionString, logger: new Logger(() => () => {}) });
   afterwards(() => utils.release());
   await utils.migrate();
@@ -44,4 +46,14 @@ export async function startGraphile({ pm2Home, ...options }: WorkerOptions): Pro
       while ((await pending()).rowCount) await new Promise((resolve) => setTimeout(resolve, 5));
     },
   };
+}
+
+/** Its pool is still closing when `release` returns, and throws if the database is dropped under it. */
+async function lastOut(url: string): Promise<void> {
+  const sql = postgres(url, { max: 1 });
+  const others = () => sql`
+    select from pg_stat_activity
+    where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()`;
+  await until("graphile-worker's connections to close", async () => (await others()).length === 0);
+  await sql.end();
 }
