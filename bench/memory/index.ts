@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { MiB } from "@torpor/core/limits";
 import { shellAgent } from "../kit/agents.ts";
-import { everythingIn, memoryOf, threadsOf } from "../kit/footprint.ts";
+import { everythingIn, memoryAloneOf, memoryOf, threadsOf } from "../kit/footprint.ts";
 import { type Finding, mib } from "../kit/report.ts";
 import { startRig } from "../kit/rigs.ts";
 import { inParallel } from "../kit/sample.ts";
@@ -15,10 +16,8 @@ export default async function memory(): Promise<Finding[]> {
   const hold = `dd if=/dev/zero bs=${agentBytes} count=1 2>/dev/null | sleep 86400 &`;
   await rig.apply("agent", shellAgent(":", hold));
   const addresses = Array.from({ length: count }, (_, index) => `agent/${index}`);
-  await inParallel(count, 4, async (index) => {
-    await rig.send(`agent/${index}`);
-    await rig.until(`agent/${index}`, ({ pssBytes }) => pssBytes >= agentBytes);
-  });
+  await inParallel(count, 4, (index) => rig.send(`agent/${index}`));
+  for (const address of addresses) await rig.until(address, ({ pssBytes }) => pssBytes >= agentBytes);
 
   const processesOf = (keys: string[]): number[] =>
     everythingIn(rig).filter((pid) => {
@@ -29,7 +28,8 @@ export default async function memory(): Promise<Finding[]> {
 
   const idle = addresses.slice(inUse);
   await inParallel(idle.length, 4, (index) => rig.api.instances.suspend.mutate({ address: idle[index] as string }));
-  const after = memoryOf(everythingIn(rig));
+  await sleep(size("seconds", 20) * 1000);
+  const after = memoryAloneOf(everythingIn(rig));
   const left = processesOf(idle);
   const released = 100 * (1 - after / before);
   return [

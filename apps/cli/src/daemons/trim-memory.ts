@@ -1,9 +1,9 @@
 import { MiB } from "@torpor/core/limits";
 import { seconds } from "@torpor/core/time";
 
-const LOOK_MS = seconds(5);
+const LOOK_MS = seconds(3);
 /** A daemon that used less than this share of a core since the last look is at rest. */
-const RESTING_SHARE = 0.01;
+const RESTING_SHARE = 0.015;
 const WORTH_BYTES = 6 * MiB;
 
 /**
