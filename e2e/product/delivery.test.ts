@@ -63,7 +63,7 @@ test("messages behind a long turn each show as queued, with their age and the re
   expect(queued).toMatchObject([waiting, waiting, waiting]);
   const { stdout } = await rig.cli("messages", "slow");
   expect(stdout.match(/queued/g)).toHaveLength(3);
-  expect(stdout).toContain(queued[0].waiting.slice(0, 20));
+  expect(stdout.match(/earlier turn/g)).toHaveLength(3);
 
   expect(await rig.api.messages.cancel.mutate(queued[1])).toMatchObject({ status: "cancelled" });
   agent.release("turn");
