@@ -1,10 +1,9 @@
-import { MiB } from "@torpor/core/limits";
 import { seconds } from "@torpor/core/time";
 
 const LOOK_MS = seconds(3);
 /** A daemon that used less than this share of a core since the last look is at rest. */
 const RESTING_SHARE = 0.015;
-const WORTH_BYTES = 6 * MiB;
+const WORTH_GROWTH = 1.04;
 
 /**
  * Gives back what a burst of work made the heap grow by, once the burst is over. V8 would keep most of it for good.
@@ -18,7 +17,7 @@ export function trimMemoryAtRest(): void {
     const { user, system } = process.cpuUsage(cpu);
     cpu = process.cpuUsage();
     if ((user + system) / 1000 > RESTING_SHARE * LOOK_MS) return;
-    if (process.memoryUsage.rss() < trimmedBytes + WORTH_BYTES) return;
+    if (process.memoryUsage.rss() < trimmedBytes * WORTH_GROWTH) return;
     await collectAllGarbage();
     trimmedBytes = process.memoryUsage.rss();
   }, LOOK_MS).unref();
