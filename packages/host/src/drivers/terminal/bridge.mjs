@@ -90,12 +90,18 @@ async function letWindDown() {
 const sizeOf = (path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 let transcript = null;
 
+/** Outlives the run, since Claude Code may write its last turn only as it exits. The next run counts that. */
+const countedFile = `${screenFile}.counted`;
+
 /** Claude Code tells no hook what a turn used, but writes it in its transcript, again for each block of a message. */
 async function countTokens() {
-  if (!transcript || sizeOf(transcript.path) <= transcript.offset) return;
+  const size = transcript ? sizeOf(transcript.path) : 0;
+  if (!transcript || size <= transcript.offset) return;
   const used = { inputTokens: 0, outputTokens: 0 };
   for await (const line of linesOf(createReadStream(transcript.path, { start: transcript.offset }))) {
-    transcript.offset += Buffer.byteLength(line) + 1;
+    const end = transcript.offset + Buffer.byteLength(line) + 1;
+    if (end > size) break;
+    transcript.offset = end;
     const { id, usage } = (line.startsWith("{") && line.includes('"usage"') && JSON.parse(line).message) || {};
     if (!usage) continue;
     const now = {
@@ -107,6 +113,7 @@ async function countTokens() {
     transcript.last = { id, ...now };
   }
   if (used.inputTokens + used.outputTokens > 0) say({ kind: "usage", ...used });
+  replace(countedFile, JSON.stringify(transcript));
 }
 
 let counting = Promise.resolve();
@@ -153,12 +160,15 @@ const verbs = {
     look();
   },
 
-  /** Reports the tokens of whatever is added to this transcript from now on. */
+  /** Reports the tokens of whatever is added to this transcript, from where the last run stopped counting. */
   async count({ path }) {
     if (path === transcript?.path) return;
     await tally();
     if (transcript) unwatchFile(transcript.path);
-    transcript = { path, offset: sizeOf(path), last: null };
+    const counted = existsSync(countedFile) ? JSON.parse(readFileSync(countedFile, "utf8")) : null;
+    const goesOn = counted?.path === path && counted.offset <= sizeOf(path);
+    transcript = goesOn ? counted : { path, offset: sizeOf(path), last: null };
+    replace(countedFile, JSON.stringify(transcript));
     watchFile(path, { interval: 1000 }, tally);
   },
 

@@ -6,6 +6,7 @@ import { askObstacle, headline, openAsk, takeAsk, withdrawAsk } from "../harness
 import type { Frame } from "../harness/step.ts";
 import {
   answered,
+  becomeReady,
   beginOwnTurn,
   failed,
   failStart,
@@ -17,7 +18,18 @@ import {
 } from "../harness/turns.ts";
 import { sessionReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
-import { attachHint, finishRequest, finishTurn, hear, isSent, open, prove, setUnknown, type } from "./flow.ts";
+import {
+  attachHint,
+  finishRequest,
+  finishTurn,
+  hear,
+  isSent,
+  open,
+  prove,
+  reportSession,
+  setUnknown,
+  type,
+} from "./flow.ts";
 import type { ProgramCodec } from "./program.ts";
 import type { TerminalState, TerminalStep } from "./state.ts";
 
@@ -146,7 +158,9 @@ function started(step: TerminalStep, { session_id, transcript_path, source, pid 
   if (first && pid && statusFolder) step.send({ do: "follow", path: join(statusFolder, `${pid}.json`) });
   step.send({ do: "count", path: transcript_path });
   if (first && !pid) setUnknown(step, TOO_OLD);
-  open(step, sessionReport(session_id, transcript_path, source === "startup" || source === "clear"));
+  reportSession(step, sessionReport(session_id, transcript_path, source === "startup" || source === "clear"));
+  // Until its first status it can prove nothing, so it is ready then, or once patience has run out.
+  if (!pid || !statusFolder) becomeReady(step);
 }
 
 function stopped(step: TerminalStep, { background_tasks, session_crons }: Hook): void {
@@ -166,6 +180,7 @@ function statusChanged(step: TerminalStep, frame: Frame): void {
   if (step.state.status === null) step.send({ do: "mark", mark: "settled", afterMs: 500 });
   hear(step);
   step.set({ status });
+  becomeReady(step);
   if (status === "waiting" && waitingFor !== "permission prompt" && step.state.asks.length === 0) {
     setUnknown(step, `Claude Code waits for a person in its terminal (${waitingFor}). ${attachHint(step)}`);
   }

@@ -178,3 +178,9 @@ test.each([
     expect(reports.map(({ type }) => type)).not.toContain("session");
   },
 );
+
+test("Claude Code is ready only with its first status, without which it could not be suspended", () => {
+  const claude = seat("claude-code");
+  expect(claude.hook("SessionStart", { source: "startup" }).reports).not.toContainEqual({ type: "ready" });
+  expect(claude.status("idle").reports).toContainEqual({ type: "ready" });
+});

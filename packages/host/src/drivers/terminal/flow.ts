@@ -16,10 +16,14 @@ export function setUnknown(step: TerminalStep, detail: string | null): void {
   step.set({ unknown: detail });
 }
 
-export function open(step: TerminalStep, session: DriverReport): void {
+export function reportSession(step: TerminalStep, session: DriverReport): void {
   const reported = JSON.stringify(session);
   if (reported !== step.state.reported) step.report(session);
   step.set({ reported });
+}
+
+export function open(step: TerminalStep, session: DriverReport): void {
+  reportSession(step, session);
   becomeReady(step);
 }
 
