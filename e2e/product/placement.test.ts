@@ -65,6 +65,7 @@ test("an approval that outlives both daemons and is given twice lands once", asy
   const message = await rig.post("careful", { ask: { title: "Deploy?" } });
   await blocked("careful", "approval");
   await Promise.all([a.restart(), server.restart()]);
+  await until("both links", async () => (await rig.api.hosts.list.query()).every(({ reachable }) => reachable));
 
   const [{ id }, ...others] = await rig.api.approvals.list.query({ address: "careful" });
   expect([others, agent.frames("decision")]).toEqual([[], []]);
