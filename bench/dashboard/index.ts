@@ -26,7 +26,7 @@ export default async function benchDashboard(): Promise<Finding[]> {
   await populate(rig, { instances, rows: size("rows", 1_000_000) });
   await rig.apply("a-stamper", {
     script: STAMPER,
-    manifest: { lifecycle: { residency: "on-demand" }, gateway: { per_minute: 0 } },
+    manifest: { lifecycle: { residency: "on-demand", max_invocations: 0 }, gateway: { per_minute: 0 } },
   });
   const browser = await chromium.launch(CHROMIUM);
   afterwards(() => browser.close());
