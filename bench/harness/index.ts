@@ -4,14 +4,24 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startMockModel } from "../../e2e/harnesses/mock-model.ts";
 import { HARNESSES, type HarnessName, manifestFor, prepareHarness } from "../../e2e/harnesses/pinned.ts";
 import { afterwards } from "../kit/cleanup.ts";
-import { type Finding, ms, ratioAtMost } from "../kit/report.ts";
+import type { Finding } from "../kit/report.ts";
 import { startRig } from "../kit/rigs.ts";
-import { interleave, latency, median } from "../kit/sample.ts";
+import { interleave, latency } from "../kit/sample.ts";
 import { parsedArguments, size } from "../kit/settings.ts";
 import { webhook } from "../kit/webhook.ts";
+import { bareConversation } from "./bare.ts";
+import { finding, paired } from "./paired.ts";
 
-/** So that no sample pays for the teardown before it. It is also how far ahead of its message an early wake is. */
-const SETTLE_MS = 700;
+/** So that no sample pays for the teardown before it. */
+const SETTLE_MS = 250;
+/** How far ahead of its message an early wake is. */
+const LEAD_MS = 700;
+const WARM_UP_ROUNDS = 2;
+
+const minus = (a: number, b: number): number => a - b;
+const over = (a: number, b: number): number => a / b;
+const inMs = (value: number): string => `${value.toFixed(1)} ms`;
+const asRatio = (value: number): string => value.toFixed(2);
 
 /** How a person continues a conversation with one prompt from a shell. */
 const BY_HAND: Record<HarnessName, (session: string, prompt: string, args: string[]) => string[]> = {
@@ -32,8 +42,8 @@ export default async function harness(): Promise<Finding[]> {
   });
   afterwards(() => model.stop());
 
-  async function untilAsked(work: () => Promise<unknown>): Promise<number> {
-    await sleep(SETTLE_MS);
+  async function untilAsked(work: () => Promise<unknown>, pauseMs = SETTLE_MS): Promise<number> {
+    await sleep(pauseMs);
     askedAt = undefined;
     const start = performance.now();
     await work();
@@ -54,8 +64,10 @@ export default async function harness(): Promise<Finding[]> {
     for (const key of ["hand", "cold", "early"]) await sendAndSuspend(`${name}/${key}`, "MARKfirst");
     const session = (await rig.show(`${name}/hand`)).session as string;
     const resume = BY_HAND[name](session, "Go on", pinned.args);
+    const [startCold, startEarly] = [await bareConversation(pinned), await bareConversation(pinned)];
+    for (const start of [startCold, startEarly]) await (await start())("MARKfirst");
 
-    const { hand, cold, early } = await interleave(
+    const { hand, cold, early, bareCold, bareEarly } = await interleave(
       {
         hand: () =>
           untilAsked(() =>
@@ -68,18 +80,26 @@ export default async function harness(): Promise<Finding[]> {
         async early() {
           await rig.api.instances.expect.mutate({ address: `${name}/early` });
           await rig.until(`${name}/early`, "active");
-          return untilAsked(() => sendAndSuspend(`${name}/early`));
+          return untilAsked(() => sendAndSuspend(`${name}/early`), LEAD_MS);
+        },
+        bareCold: () => untilAsked(async () => (await startCold())("Go on")),
+        async bareEarly() {
+          const prompt = await startEarly();
+          return untilAsked(() => prompt("Go on"), LEAD_MS);
         },
       },
-      size("rounds", 10),
+      size("rounds", 40),
+      WARM_UP_ROUNDS,
     );
-    const added = median(cold) - median(hand);
     findings.push(
       latency(`${name}: by hand`, hand),
       latency(`${name}: from cold`, cold),
       latency(`${name}: after an early wake`, early),
-      { what: `${name}: added by Torpor`, figure: ms(added), goal: "at most 10 ms", met: added <= 10 },
-      ratioAtMost(`${name}: early wake over by hand`, median(early), median(hand), 0.25),
+      finding(`${name}: from cold, less by hand`, paired(cold, hand, minus), inMs, 10),
+      finding(`${name}: the same with the bare harness`, paired(bareCold, hand, minus), inMs),
+      finding(`${name}: early wake over by hand`, paired(early, hand, over), asRatio, 0.25),
+      finding(`${name}: the same with the bare harness`, paired(bareEarly, hand, over), asRatio),
+      finding(`${name}: Torpor's part of an early wake`, paired(early, bareEarly, minus), inMs),
     );
   }
   return findings;
