@@ -34,14 +34,13 @@ test("its approval policy and sandbox are left to its own config", async () => {
 });
 
 test.each([
-  [[{ id: "t0" }], "ready"],
-  [[], "resumeFailed"],
-])("a resumed thread with the turns %j is %s", async (data, type) => {
-  const said = (await resuming()).hear(
-    { id: "thread/resume#", result: { thread: { id: ID } } },
-    { id: "thread/turns/list#", result: { data } },
-  );
-  expect(only(said, "ready", "resumeFailed")).toMatchObject([{ type }]);
+  [{ data: [{ id: "t0" }] }, "ready"],
+  [{ data: [] }, "resumeFailed"],
+  [undefined, "startFailed"],
+])("a resumed thread with the turns %j is %s, with no further request", async (initialTurnsPage, type) => {
+  const said = (await resuming()).hear({ id: "thread/resume#", result: { thread: { id: ID }, initialTurnsPage } });
+  expect(only(said, "ready", "resumeFailed", "startFailed")).toMatchObject([{ type }]);
+  expect(said.sent).toEqual([]);
 });
 
 test.each([

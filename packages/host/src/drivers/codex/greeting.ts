@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { call, notify, type Peer, type Reply } from "../harness/json-rpc.ts";
+import { call, notify, type Peer } from "../harness/json-rpc.ts";
 import { becomeReady, failStart } from "../harness/turns.ts";
 import { sessionReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
@@ -10,7 +10,11 @@ export function greet(step: CodexStep): void {
   call(step, "initialize", { clientInfo: { name: "torpor", version: "1" }, capabilities: { experimentalApi: true } });
 }
 
+/** One turn shows that the history is back, and comes with the reply, where a second request would delay the wake. */
+const LAST_TURN_ONLY = { excludeTurns: true, initialTurnsPage: { limit: 1, itemsView: "notLoaded" } };
+
 const opened = z.object({ thread: z.object({ id: z.string(), path: z.string().nullish() }) });
+const resumed = opened.extend({ initialTurnsPage: z.object({ data: z.array(z.unknown()) }).nullish() });
 const account = z.object({ account: z.object({ type: z.string() }).nullish() });
 const server = z.object({ name: z.string(), status: z.string() });
 
@@ -22,7 +26,7 @@ export const greeting: Partial<Peer<CodexState>> = {
       step.report({ type: "traits", traits: { version: userAgent.match(/\/(\S+)/)?.[1] ?? null, mcpServers: [] } });
       notify(step, "initialized");
       const { cwd, resuming } = step.state;
-      if (resuming) call(step, "thread/resume", { threadId: resuming.id, excludeTurns: true, cwd });
+      if (resuming) call(step, "thread/resume", { threadId: resuming.id, cwd, ...LAST_TURN_ONLY });
       else call(step, "thread/start", { cwd });
       call(step, "account/read", {});
     },
@@ -41,13 +45,14 @@ export const greeting: Partial<Peer<CodexState>> = {
         const type = error.includes("no rollout found") ? "resumeFailed" : "startFailed";
         return failStart(step, type, `Codex could not resume ${resuming.path}: ${error}`);
       }
-      const { id } = opened.parse(result).thread;
-      if (id !== resuming.id) return failStart(step, "resumeFailed", noHistory("Codex", resuming));
-      step.set({ threadId: id });
-      call(step, "thread/turns/list", { threadId: id, limit: 1, itemsView: "notLoaded" });
+      const { thread, initialTurnsPage: turns } = resumed.parse(result);
+      if (!turns)
+        return failStart(step, "startFailed", "this Codex can't show what it resumed. Upgrade it (0.177.4 can)");
+      if (thread.id !== resuming.id || turns.data.length === 0) {
+        return failStart(step, "resumeFailed", noHistory("Codex", resuming));
+      }
+      open(step, resuming.id, resuming.path);
     },
-
-    "thread/turns/list": historyShown,
 
     "account/read"(step, { result, error }) {
       if (error === null)
@@ -65,15 +70,6 @@ export const greeting: Partial<Peer<CodexState>> = {
     },
   },
 };
-
-function historyShown(step: CodexStep, { result, error }: Reply): void {
-  const { resuming } = step.state;
-  if (!resuming) return;
-  if (error !== null) return failStart(step, "startFailed", `Codex could not show ${resuming.path}: ${error}`);
-  const { data } = z.object({ data: z.array(z.unknown()) }).parse(result);
-  if (data.length === 0) return failStart(step, "resumeFailed", noHistory("Codex", resuming));
-  open(step, resuming.id, resuming.path);
-}
 
 function open(step: CodexStep, id: string, path: string | null): void {
   step.set({ threadId: id, path });

@@ -1,11 +1,11 @@
-import { createReadStream, createWriteStream } from "node:fs";
+import { createReadStream, createWriteStream, readFileSync, statSync } from "node:fs";
 import { mkdir, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import { MiB } from "@torpor/core/limits";
 import * as z from "zod";
-import { unlessAsync } from "../../processes/errno.ts";
+import { unless, unlessAsync } from "../../processes/errno.ts";
 import type { Transcript } from "./store.ts";
 
 /** A larger transcript is still confirmed before teardown, but not copied. */
@@ -28,8 +28,9 @@ export type Kept = z.infer<typeof keptSchema>;
 const RECORD = "kept.json";
 const folderOf = (keepDir: string): string => join(keepDir, "transcript");
 
-export async function readKept(keepDir: string, id: string): Promise<Kept | null> {
-  const text = await unlessAsync(["ENOENT"], readFile(join(folderOf(keepDir), RECORD), "utf8"));
+/** Not through the thread pool, whose round trips a wake would wait for. */
+export function readKept(keepDir: string, id: string): Kept | null {
+  const text = unless(["ENOENT"], () => readFileSync(join(folderOf(keepDir), RECORD), "utf8"));
   const kept = text === undefined ? null : keptSchema.parse(JSON.parse(text));
   return kept?.id === id ? kept : null;
 }
@@ -37,9 +38,9 @@ export async function readKept(keepDir: string, id: string): Promise<Kept | null
 /** Syncs the transcript, and makes it the instance's one copy. Until that is whole, the copy before it stays. */
 export async function saveCopy(keepDir: string, root: string, { id, path }: Transcript): Promise<void> {
   const { size, mtimeMs } = await stat(path);
-  const last = await readKept(keepDir, id);
+  const last = readKept(keepDir, id);
   const unchanged = last?.path === path && last.size === size && last.mtimeMs === mtimeMs;
-  if (unchanged && (await copyPath(keepDir, last))) return;
+  if (unchanged && copyPath(keepDir, last)) return;
 
   const folder = folderOf(keepDir);
   await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -57,7 +58,7 @@ export async function saveCopy(keepDir: string, root: string, { id, path }: Tran
 
 /** Puts the copy back, and says whether there was one. Whatever is in its place is set aside, not overwritten. */
 export async function restoreCopy(keepDir: string, kept: Kept): Promise<boolean> {
-  const copy = await copyPath(keepDir, kept);
+  const copy = copyPath(keepDir, kept);
   if (copy === null) return false;
   await mkdir(dirname(kept.path), { recursive: true, mode: 0o700 });
   await replace(kept.path, async (file) => {
@@ -69,8 +70,8 @@ export async function restoreCopy(keepDir: string, kept: Kept): Promise<boolean>
 
 /** Whether the transcript is only the beginning of its copy. One that the harness has rewritten is not. */
 export async function isCutShort(keepDir: string, kept: Kept): Promise<boolean> {
-  const copy = await copyPath(keepDir, kept);
-  if (copy === null || (await stat(kept.path)).size >= kept.size) return false;
+  const copy = copyPath(keepDir, kept);
+  if (copy === null || statSync(kept.path).size >= kept.size) return false;
   let rest = await readFile(kept.path);
   let same = true;
   await pipeline(createReadStream(copy), createGunzip(), async (chunks: AsyncIterable<Buffer>) => {
@@ -82,9 +83,9 @@ export async function isCutShort(keepDir: string, kept: Kept): Promise<boolean> 
   return same;
 }
 
-async function copyPath(keepDir: string, { copy }: Kept): Promise<string | null> {
+function copyPath(keepDir: string, { copy }: Kept): string | null {
   const path = copy && join(folderOf(keepDir), copy);
-  return path && (await unlessAsync(["ENOENT"], stat(path))) ? path : null;
+  return path && unless(["ENOENT"], () => statSync(path)) ? path : null;
 }
 
 async function replace(path: string, write: (file: NodeJS.WritableStream) => Promise<void>): Promise<void> {

@@ -30,7 +30,7 @@ export async function recall(store: TranscriptStore, place: Place, session: Sess
 
 async function search(store: TranscriptStore, place: Place, session: Session): Promise<Recalled | null> {
   const { id } = session;
-  const kept = await readKept(place.keepDir, id);
+  const kept = readKept(place.keepDir, id);
   // Another config folder may be another account, which is not ours to copy a conversation into.
   const moved = kept !== null && kept.root !== store.root;
   const path = await findTranscript(store, id, moved ? null : memoOf(session).path);

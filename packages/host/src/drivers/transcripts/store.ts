@@ -1,7 +1,8 @@
-import { open, readdir, realpath, stat } from "node:fs/promises";
+import { closeSync, openSync } from "node:fs";
+import { readdir, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { unlessAsync } from "../../processes/errno.ts";
+import { unless, unlessAsync } from "../../processes/errno.ts";
 import { LineReader } from "../../runs/lines.ts";
 import type { Place } from "../driver.ts";
 
@@ -29,9 +30,9 @@ export function homeOf(place: Place): string {
 
 /** A session's transcript, if it holds a conversation. A lookup that fails throws: unknown is not missing. */
 export async function findTranscript(store: TranscriptStore, id: string, hint: string | null): Promise<string | null> {
-  if (hint !== null && (await inspect(store, hint))) return hint;
+  if (hint !== null && inspect(store, hint)) return hint;
   const named = (await listTranscripts(store)).filter((each) => each.id === id);
-  for (const { path } of await newestFirst(named)) if (await inspect(store, path)) return path;
+  for (const { path } of await newestFirst(named)) if (inspect(store, path)) return path;
   return null;
 }
 
@@ -40,7 +41,7 @@ export async function newestTranscript(store: TranscriptStore, cwd: string): Pro
   const spellings = [cwd, await realpath(cwd)];
   for (const each of await newestFirst(await listTranscripts(store))) {
     // Folder names are no evidence: `task-1` and `task_1` share one.
-    const head = await inspect(store, each.path);
+    const head = inspect(store, each.path);
     if (head && !head.nested && spellings.some((spelling) => spelling === head.cwd)) return each;
   }
   return null;
@@ -68,13 +69,13 @@ async function newestFirst(transcripts: Transcript[]): Promise<Transcript[]> {
   return (await Promise.all(dated)).sort((a, b) => b.at - a.at).map(({ each }) => each);
 }
 
-/** Reads as far as the first thing said. `null` if the file is missing, or nothing was. */
-async function inspect(store: TranscriptStore, path: string): Promise<{ cwd: unknown; nested: boolean } | null> {
-  const file = await unlessAsync(ABSENT, open(path));
-  if (!file) return null;
+/** Reads as far as the first thing said. `null` if the file is missing, or nothing was. A wake waits for this. */
+function inspect(store: TranscriptStore, path: string): { cwd: unknown; nested: boolean } | null {
+  const fd = unless(ABSENT, () => openSync(path, "r"));
+  if (fd === undefined) return null;
   const head = { cwd: undefined as unknown, nested: false };
   try {
-    for (const line of linesOf(new LineReader(file.fd, 0))) {
+    for (const line of linesOf(new LineReader(fd, 0))) {
       const { spoken, cwd, nested } = store.describe(entryOf(line));
       head.cwd ??= cwd;
       head.nested ||= nested ?? false;
@@ -82,7 +83,7 @@ async function inspect(store: TranscriptStore, path: string): Promise<{ cwd: unk
     }
     return null;
   } finally {
-    await file.close();
+    closeSync(fd);
   }
 }
 
