@@ -99,6 +99,18 @@ interval_minutes = 10080`);
   ]);
 });
 
+test.each([
+  [
+    `${harness}[lifecycle]\nidle_timeout_seconds = 60`,
+    ":6: idle_timeout_seconds does nothing while residency is always",
+  ],
+  [base.replace('"sh"', '"python3 bin/agent.py"'), ":4: No shell reads command"],
+  [`${base}[[sidecars]]\ncommand = "bin/dev --port 3000"`, ":6: No shell reads command"],
+  [base.replace('"sh"', '"/Applications/My Tools/agent"'), null],
+])("a likely slip gets a warning (%#)", (source, words) => {
+  expect(parse(source).warnings).toEqual(words ? [expect.stringContaining(words)] : []);
+});
+
 const cron = `${base}[[schedules]]\nid = "a"\ntype = "cron"\nhours = [1]\n`;
 const expression = (text: string) => `${base}[[schedules]]\nid = "a"\ntype = "expression"\nexpression = "${text}"`;
 
@@ -231,6 +243,13 @@ describe("secrets", () => {
     const shown = redactAgent({ path, source: full, spec: parse(full).spec });
     expect(JSON.stringify(shown)).not.toContain("hush");
     expect(shown.source).toContain('driver = "ntfy"\ntopic = "(hidden)"');
+  });
+
+  test("it also hides a setting that was commented out, and any URL's password", () => {
+    const full = `# Takes notes\n${base}args = ["postgres://me:a@hush@db/notes"]\n[env.extra]\n# KEY = "hush"\nA = "hush" # or "hush"`;
+    const shown = redactAgent({ path, source: full, spec: parse(full).spec });
+    expect(JSON.stringify(shown)).not.toContain("hush");
+    expect(shown.source).toMatch(/^# Takes notes\n.*@db\/notes/s);
   });
 });
 

@@ -27,7 +27,12 @@ export function parseManifest({ path, source, timezone }: ManifestFile): { spec:
   const manifest = validate(path, document, manifestSchema);
   const spec = resolveSpec(manifest, path.slice(0, path.lastIndexOf("/")) || "/", timezone);
   refuse([...contradictions(manifest, spec), ...scheduleObjections(spec.schedules, spec.key !== null)]);
-  const doubts = [...reinterpreted(manifest, spec), ...ignoredParts(manifest), ...notifierWarnings(manifest.notifiers)];
+  const doubts = [
+    ...reinterpreted(manifest, spec),
+    ...likelySlips(manifest, spec),
+    ...ignoredParts(manifest),
+    ...notifierWarnings(manifest.notifiers),
+  ];
   return { spec, warnings: located(document, doubts).map((warning) => locate(path, warning)) };
 }
 
@@ -78,6 +83,20 @@ function* reinterpreted({ lifecycle = {} }: Manifest, { driver, policy }: AgentS
   const fresh = policy.continuity === "fresh" ? "" : ' To start each in a new conversation, add continuity = "fresh".';
   const message = `A one-shot ${driver} agent is shown as on-demand, with a run for each message.${fresh}`;
   yield { path: ["lifecycle", lifecycle.residency ? "residency" : "mode"], message };
+}
+
+function* likelySlips({ lifecycle = {} }: Manifest, { command, sidecars, policy }: AgentSpec): Generator<Objection> {
+  if (lifecycle.idle_timeout_seconds !== undefined && !lifecycle.residency && !lifecycle.mode) {
+    const message = `idle_timeout_seconds does nothing while residency is ${policy.residency}, the default. Add residency = "on-demand".`;
+    yield { path: ["lifecycle", "idle_timeout_seconds"], message };
+  }
+  // A path may well hold a space, but its first folder or a bare name hardly does.
+  const hasArguments = (program: string): boolean => /^[^/]*\s|\s-\S/.test(program);
+  const message = "No shell reads command, so all of it is taken for the program's name. Put its arguments in args.";
+  if (hasArguments(command)) yield { path: ["run", "command"], message };
+  for (const [index, sidecar] of sidecars.entries()) {
+    if (hasArguments(sidecar.command)) yield { path: ["sidecars", index, "command"], message };
+  }
 }
 
 function* ignoredParts(manifest: Manifest): Generator<Objection> {

@@ -6,7 +6,7 @@ export type KeyPath = readonly PropertyKey[];
 export interface Place {
   path: KeyPath;
   line: number;
-  /** The offsets of a plain value. */
+  /** The offsets of a plain value, or of a comment, whose path is empty. */
   range: [number, number] | null;
 }
 
@@ -14,8 +14,9 @@ export interface Place {
 const DEPTH = 4;
 
 /**
- * Finds every key in valid TOML, in the order of writing. The parser that keeps positions is the slower one, and
- * its stack overflows on a string of about 100 KiB, so it is only asked where things are. Then it answers `null`.
+ * Finds every key in valid TOML, in the order of writing, and then every comment. The
+ * parser that keeps positions is the slower one, and its stack overflows on a string of about 100 KiB, so it is only
+ * asked where things are. Then it answers `null`.
  */
 export function findPlaces(text: string): Place[] | null {
   const places: Place[] = [];
@@ -30,8 +31,9 @@ export function findPlaces(text: string): Place[] | null {
     else if (node.type !== "TOMLValue") for (const pair of node.body) visit(pair, path);
   }
   try {
-    for (const node of parseTOML(text, { tomlVersion: "1.1" }).body[0].body) visit(node, []);
-    return places;
+    const { body, comments } = parseTOML(text, { tomlVersion: "1.1" });
+    for (const node of body[0].body) visit(node, []);
+    return [...places, ...comments.map(({ loc, range }) => ({ path: [], line: loc.start.line, range }))];
   } catch {
     return null;
   }

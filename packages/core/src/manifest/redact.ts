@@ -8,11 +8,17 @@ const SECRET_TABLES = new Set<unknown>(["notifiers", "on_success", "on_failure"]
 
 /** An applied manifest as a viewer may see it: without notifier destinations, variables' values or URL passwords. */
 export function redactAgent<Agent extends { path: string; source: string; spec: AgentSpec }>(agent: Agent): Agent {
-  const { env, workspace } = agent.spec;
+  const { args, sidecars, env, workspace } = agent.spec;
   const spec: AgentSpec = {
     ...agent.spec,
+    args: args.map(withoutLogin),
+    sidecars: sidecars.map((sidecar) => ({ ...sidecar, args: sidecar.args.map(withoutLogin) })),
     env: { ...env, extra: Object.fromEntries(Object.keys(env.extra).map((name) => [name, HIDDEN])) },
-    workspace: workspace && { ...workspace, git: withoutLogin(workspace.git) },
+    workspace: workspace && {
+      ...workspace,
+      git: withoutLogin(workspace.git),
+      setup: workspace.setup && withoutLogin(workspace.setup),
+    },
   };
   return { ...agent, spec, source: redactSource(plainText(agent.source)) };
 }
@@ -22,9 +28,13 @@ function redactSource(text: string): string {
   if (!places) return `# ${HIDDEN}`;
   let shown = "";
   let copied = 0;
-  for (const { path, range } of places) {
-    if (!range || !isSecret(path)) continue;
-    shown += text.slice(copied, range[0]) + JSON.stringify(HIDDEN);
+  const hidden = places.flatMap(({ path, range }) => {
+    // A setting that has been commented out still holds its secret.
+    if (range && path.length === 0 && /=|"/.test(text.slice(...range))) return { range, mask: `# ${HIDDEN}` };
+    return range && isSecret(path) ? { range, mask: JSON.stringify(HIDDEN) } : [];
+  });
+  for (const { range, mask } of hidden.sort((one, other) => one.range[0] - other.range[0])) {
+    shown += text.slice(copied, range[0]) + mask;
     copied = range[1];
   }
   return withoutLogin(shown + text.slice(copied));
@@ -35,5 +45,5 @@ function isSecret([table, inner, key]: KeyPath): boolean {
 }
 
 function withoutLogin(text: string): string {
-  return text.replace(/(https?:\/\/)[^\s/@]+@/g, `$1${HIDDEN}@`);
+  return text.replace(/(https?:\/\/|:\/\/(?=[^\s/"@:]*:))[^\s/"]+@/g, `$1${HIDDEN}@`);
 }
