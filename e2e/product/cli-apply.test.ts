@@ -48,6 +48,16 @@ test("bad manifests are each named with their cause, and the good ones are appli
   expect(await names()).not.toContain("typo");
 });
 
+test("a TZ that has no name refuses only a schedule that needs one", async () => {
+  const schedules = [{ id: "morning", type: "cron", hours: [8] }];
+  const folders = [rig.write("timeless", echo), rig.write("timed", { ...echo, manifest: { schedules } })];
+  expect(await rig.spawn(["apply", ...folders], { env: { TZ: "Nowhere/Else" } }).ended).toEqual({
+    status: 2,
+    stdout: "timeless created\n",
+    stderr: expect.stringContaining('"TZ=Nowhere/Else" is not a time zone'),
+  });
+});
+
 test("two manifests that declare one name are both refused", async () => {
   const twins = rig.folder("twins");
   const [first, second] = ["a", "b"].map((folder) => writeAgent(join(twins, folder), "twin", echo));

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isAlive, processesUnder } from "../rig/leftovers.ts";
@@ -90,8 +90,10 @@ test("a host joins with the command that host add prints, and a backup moves eve
   expect(await target.json("messages", "echo")).toEqual(await rig.json("messages", "echo"));
 
   expect((await rig.cli("down")).status).toBe(0);
-  expect((await rig.cli("export", `${backup}.late`)).status).toBe(0);
-  expect(existsSync(`${backup}.late`)).toBe(true);
+  writeFileSync(backup, "");
+  symlinkSync(backup, `${backup}.link`);
+  expect((await rig.cli("export", `${backup}.link`)).status).toBe(0);
+  expect(readFileSync(backup, "utf8")).toContain("build-1");
 });
 
 test("a script may begin as soon as connection.json appears", async () => {

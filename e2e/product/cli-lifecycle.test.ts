@@ -27,11 +27,11 @@ test("wake returns once active, and suspend once cold with a receipt", async () 
 test("a lease makes suspend exit 3 naming it, until it is released", async () => {
   await rig.scripted("leased");
 
-  const lease = await rig.json<Lease>("lease", "take", "leased", "--for", "1h30m", "--reason", "pairing");
+  const lease = await rig.json<Lease>("lease", "take", "leased", "--for", "1h60m", "--reason", "pairing");
   expect(lease.status).toBe("held");
-  expect(Math.round((Date.parse(lease.expiresAt) - Date.now()) / 600_000)).toBe(9);
+  expect(Math.round((Date.parse(lease.expiresAt) - Date.now()) / 600_000)).toBe(12);
   await rig.until("leased", "active");
-  expect((await rig.cli("lease", "ls")).stdout).toMatch(/leased +held .* pairing/);
+  expect((await rig.cli("lease", "ls")).stdout).toMatch(/leased +held +in 2h .* pairing/);
   expect(await rig.cli("suspend", "leased")).toMatchObject({ status: 3, stderr: expect.stringContaining("lease") });
 
   await rig.json("lease", "release", lease.id);
@@ -135,6 +135,7 @@ test("bad usage and bad input exit 2 with the cause, and change nothing", async 
     [["send", "target", "--payload", "{oops"], /--payload is not valid JSON/],
     [["send", "target", "hi", "--payload", "[1]"], /must be a JSON object/],
     [["send", "target", "--payload", `{"a":${deep}}`], /64 levels/],
+    [["send", "target", "hi", "--payload", '{"text":"","n":12345678901234567891}'], /would round/],
     [["send", "target", "hi", "--timeout", "soon"], /--timeout.*duration/],
     [["lease", "take", "target", "--for", "2h30x"], /--for.*duration/],
     [["approve", "no-such-id"], /no-such-id/],
@@ -153,5 +154,7 @@ test("bad usage and bad input exit 2 with the cause, and change nothing", async 
   expect(tooLong).toMatchObject({ status: 2, stderr: expect.stringContaining("1 MiB") });
   const foreign = await rig.spawn(["ls"], { env: { TORPOR_URL: rig.url } }).ended;
   expect(foreign).toMatchObject({ status: 2, stderr: expect.stringContaining("TORPOR_TOKEN") });
+  const schemeless = await rig.spawn(["ls"], { env: { TORPOR_URL: new URL(rig.url).host, TORPOR_TOKEN: "any" } }).ended;
+  expect(schemeless).toMatchObject({ status: 2, stderr: expect.stringContaining("http://") });
   expect(await rig.show("target")).toMatchObject({ generation: 0, queued: 0 });
 });

@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import type { Approval, Message } from "@torpor/core/views";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { BIN } from "../rig/launch.ts";
 import { until } from "../rig/until.ts";
 import { sharedRig } from "../rig/vitest.ts";
@@ -29,6 +31,54 @@ test("a number too long for a double reaches the agent as it was written", async
 
   const { stdout } = await rig.cli("send", "mirror", "hi", "--payload", '{ "chat": 12345678901234567891 } ');
   expect(stdout).toBe('{"chat":12345678901234567891,"text":"hi"}\n');
+});
+
+test("a text that looks like an option is never taken for one of the program's own", async () => {
+  expect(await rig.cli("send", "anyone", "-Very urgent")).toMatchObject({ status: 2, stdout: "" });
+});
+
+test("stdin may have a byte order mark, and is refused rather than changed if it is not UTF-8", async () => {
+  await rig.apply("strict", { script: 'echo "$AGENT_TRIGGER_PAYLOAD"' });
+  const marked = rig.spawn(["send", "strict", "--payload", "-"], { input: '\ufeff{"n":1}\r\n' });
+  const latin = rig.spawn(["send", "strict", "-"], { input: null });
+  latin.child.stdin?.end("café", "latin1");
+
+  expect((await marked.ended).stdout).toBe('{"n":1}\n');
+  expect(await latin.ended).toMatchObject({ status: 2, stderr: expect.stringContaining("UTF-8") });
+});
+
+test("a send whose reply is lost is sent again, and arrives once", async () => {
+  const agent = await rig.scripted("distant");
+  let connections = 0;
+  const proxy = createServer((near) => {
+    const far = near.pipe(connect(Number(new URL(rig.url).port), "127.0.0.1"));
+    for (const socket of [near, far]) socket.on("error", () => {});
+    if (++connections === 1) far.once("data", () => near.destroy());
+    else if (connections === 2)
+      far.once("data", () => near.end("HTTP/1.1 502 Bad Gateway\r\nConnection: close\r\n\r\n"));
+    else far.pipe(near);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+
+  const env = { TORPOR_URL: `http://127.0.0.1:${proxy.address().port}`, TORPOR_TOKEN: rig.connection.token };
+  expect(await rig.spawn(["send", "distant", "hi"], { env }).ended).toMatchObject({ status: 0, stdout: "hi\n" });
+  expect(agent.texts()).toEqual(["hi"]);
+});
+
+test("Ctrl-C ends only the wait, and says how to call the message off", async () => {
+  await rig.scripted("endless");
+  const sender = rig.spawn(["send", "endless", "--payload", '{"hold":"never"}']);
+  await until("its progress", () => sender.stderr);
+  expect(await sender.kill("SIGINT")).toMatchObject({
+    status: null,
+    stderr: expect.stringContaining("torpor cancel m_"),
+  });
+});
+
+test("a script's chat fails if one of its lines is not answered", async () => {
+  await rig.apply("picky", { script: "exit 1" });
+  expect(await rig.spawn(["attach", "picky"], { input: "hello\n" }).ended).toMatchObject({ status: 1 });
 });
 
 test("a failed message exits 1 with the agent's words, and retry sends it again", async () => {
@@ -104,7 +154,7 @@ test("inside a run the CLI acts as the run, and never falls back on the home's t
   const attempt = async (shell: string) =>
     (await rig.send("insider", { shell: `${shell} 2>&1; echo "exit $?"` })).output;
 
-  expect(await attempt(`${torpor} lease take insider --for 1s`)).toMatch(/is held.*\nexit 0/);
+  expect(await attempt(`${torpor} lease take insider --for 1m`)).toMatch(/is held.*\nexit 0/);
   expect(await attempt(`TORPOR_HOME=${rig.home} ${torpor} token create --role admin`)).toMatch(/exit 1\n$/);
   expect(await attempt(`env -u TORPOR_TOKEN -u TORPOR_URL TORPOR_HOME=${rig.home} ${torpor} ls`)).toContain(
     "run's token",

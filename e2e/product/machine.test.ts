@@ -1,9 +1,11 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { judgeVersion } from "@torpor/core/doctor/versions";
 import type { Unmanaged } from "@torpor/core/link/frames";
 import { parseManifest } from "@torpor/core/manifest/parse";
 import { afterAll, expect, test } from "vitest";
+import { dependencies as pins } from "../harnesses/package.json";
 import { isAlive } from "../rig/leftovers.ts";
 import { Rig } from "../rig/rig.ts";
 import { until } from "../rig/until.ts";
@@ -54,6 +56,22 @@ test.concurrent("service install keeps the token private, and refuses what could
   expect(readFileSync(secretsFile, "utf8")).toContain("host_secret");
   expect(statSync(secretsFile).mode & 0o777).toBe(0o600);
   expect((await install("https://torpor.example.com", { env, home: rig.folder("other") })).stderr).toMatch(/--name/);
+});
+
+test.concurrent("a service keeps how its server is reached, and whom it trusts", async () => {
+  const args = ["--listen", "0.0.0.0", "--tls-cert", "chain.pem", "--tls-key", "key.pem", "--dry-run"];
+  const { stdout } = await rig.spawn(["service", "install", ...args], { env: { NODE_EXTRA_CA_CERTS: "ca.pem" } }).ended;
+  for (const name of ["chain", "key", "ca"]) expect(stdout).toContain(join(rig.dir, `${name}.pem`));
+  expect(stdout).toContain("0.0.0.0");
+});
+
+test.each([
+  ["claude-code", "@anthropic-ai/claude-code"],
+  ["codex", "@openai/codex"],
+  ["omp", "@oh-my-pi/pi-coding-agent"],
+])("the version of %s that doctor calls tested is the pinned one", (driver, name) => {
+  const { message } = judgeVersion("here", { name: "coder", driver, command: "it" }, pins[name]);
+  expect(message).toBe(`here has it ${pins[name]}.`);
 });
 
 test.concurrent("report is refused outside a terminal run", async () => {

@@ -78,10 +78,11 @@ test("an agent that never gets ready fails on readiness, with its stderr", async
   expect(proof.checks[2].detail).toContain("no key");
 });
 
-test("a proof that is cancelled leaves no scratch copy", async () => {
+test("a proof that is cancelled leaves no scratch copy, and a reload meanwhile passes it over", async () => {
   await declare("stuck", { request: "sleep 600" });
   const { id } = await rig.api.proofs.start.mutate({ agent: "stuck" });
   await until("its first message", async () => (await rig.api.proofs.get.query({ id })).doing?.startsWith("Opening"));
+  expect(await rig.cli("reload")).toMatchObject({ status: 0, stderr: "" });
 
   expect(await rig.api.proofs.cancel.mutate({ id })).toMatchObject({ status: "abandoned", passed: false });
   expect(await scratchCopies()).toEqual([]);

@@ -33,6 +33,14 @@ test("a schedule gives its arguments, and a dry run says so", async () => {
   });
 });
 
+test("the payload is the one that a server would deliver: numbers as written, and the key filled in", async () => {
+  const schedules = [{ id: "daily", type: "interval", interval_minutes: 60, key: "ops" }];
+  const manifest = { schedules, lifecycle: { key: "room" } };
+  const folder = rig.write("mirror", { script: 'echo "$AGENT_TRIGGER_PAYLOAD"', manifest });
+  const { stdout } = await run(folder, "--schedule", "daily", "--payload", '{"chat": 12345678901234567891}').ended;
+  expect(stdout).toBe('{"chat":12345678901234567891,"room":"ops"}\n');
+});
+
 test("a failure exits 1 with the cause, and what the agent left in the background is ended", async () => {
   const folder = rig.write("fails", { script: "nohup sleep 600 >/dev/null 2>&1 & echo 'no key' >&2; exit 4" });
   expect(await run(folder).ended).toMatchObject({ status: 1, stderr: expect.stringContaining("code 4: no key") });

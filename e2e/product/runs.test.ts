@@ -37,7 +37,7 @@ test("an agent inherits the user's settings, and no marker of an outer agent or 
 
 test("an agent finds torpor on its PATH, and its token is in no file or command line", async () => {
   const leaks = 'printf "%s\\n" "$TORPOR_TOKEN" | grep -rlsF -D skip -f - "$TORPOR_RUN_DIR/../.." /proc/[0-9]*/cmdline';
-  const lease = "torpor lease take caller --for 1s >&2 || exit";
+  const lease = "torpor lease take caller --for 1m >&2 || exit";
   await resident("caller", `${READY}; read -r _; ${lease}; echo "{\\"output\\":\\"ok$(${leaks})\\"}"; read -r _`);
   expect(await rig.send("caller")).toMatchObject({ status: "answered", output: "ok" });
 });

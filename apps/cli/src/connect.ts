@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Endpoint } from "@torpor/client/endpoint";
+import { type Endpoint, urlOf } from "@torpor/client/endpoint";
 import { createHttpClient } from "@torpor/client/http";
 import type { Client } from "@torpor/client/router";
 import type { WaitOptions } from "./declare.ts";
@@ -35,7 +35,19 @@ export function findEndpoint(): Endpoint {
   // The home's token is for the home's server, and must not be shown to another.
   if (url && !token) throw new Failure(EXIT.badInput, "TORPOR_URL is set, so TORPOR_TOKEN must be too.");
   const endpoint = url && token ? { url, token } : homeEndpoint();
-  return { url: endpoint.url, token: token || endpoint.token, allowInsecure: allowsInsecure() };
+  return checkEndpoint({ url: endpoint.url, token: token || endpoint.token, allowInsecure: allowsInsecure() });
+}
+
+/** Refuses as bad input what would otherwise look like a server that doesn't answer. */
+export function checkEndpoint(endpoint: Endpoint): Endpoint {
+  try {
+    if (/[^!-~]/.test(endpoint.token))
+      throw new Error("The token holds a space, a line break or another stray character. Copy it again.");
+    urlOf(endpoint, "/");
+    return endpoint;
+  } catch (error) {
+    throw new Failure(EXIT.badInput, (error as Error).message);
+  }
 }
 
 export const isInsideRun = (): boolean => Boolean(process.env.TORPOR_ENCLOSURE);
@@ -43,7 +55,7 @@ export const isInsideRun = (): boolean => Boolean(process.env.TORPOR_ENCLOSURE);
 export const allowsInsecure = (): boolean => process.env.TORPOR_ALLOW_INSECURE === "1";
 
 /** The server of this home, whatever the environment points at. */
-export function homeEndpoint(): Endpoint {
+function homeEndpoint(): Endpoint {
   const path = join(torporHome(), "connection.json");
   try {
     const { url, token } = JSON.parse(readFileSync(path, "utf8"));

@@ -19,7 +19,7 @@ export function command(parent: Command, usage: string, description: string, exa
     .addHelpText("after", `\nExamples:\n${examples.map((example) => `  torpor ${example}`).join("\n")}`);
 }
 
-/** The same, for a command that may wait: it also takes `--timeout`. */
+/** The same, for a command that may wait, if only for a server that hangs: it also takes `--timeout`. */
 export function waitingCommand(parent: Command, usage: string, description: string, examples: string[]): Command {
   return command(parent, usage, description, examples).option(
     "--timeout <duration>",

@@ -23,7 +23,12 @@ export class NoServer extends Failure {
 const isFailure = (error: unknown): error is Failure => error instanceof Error && error.name === "Failure";
 
 interface ApiError {
-  data?: { code?: string; blockers?: { kind: string; detail: string }[] | null; retryAfterSeconds?: number | null };
+  data?: {
+    code?: string;
+    httpStatus?: number;
+    blockers?: { kind: string; detail: string }[] | null;
+    retryAfterSeconds?: number | null;
+  };
 }
 
 const STATUS_OF_CODE = new Map<string | undefined, ExitStatus>([
@@ -42,7 +47,19 @@ export function isUnreachable(error: unknown): boolean {
 
 /** The server, its database or a host is away, and may be back. */
 export function isOutage(error: unknown): boolean {
-  return isUnreachable(error) || (error as ApiError).data?.code === "SERVICE_UNAVAILABLE";
+  return isUnreachable(error) || (error as ApiError).data?.code === "SERVICE_UNAVAILABLE" || isFromProxy(error);
+}
+
+/** A request may have been carried out, and only its reply lost. */
+export function isCutOff(error: unknown): boolean {
+  const { code = "" } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+  return ["ECONNRESET", "EPIPE", "ETIMEDOUT"].includes(code) || isFromProxy(error);
+}
+
+/** What a proxy answers while the server behind it is away. */
+function isFromProxy(error: unknown): boolean {
+  const { code, httpStatus = 0 } = (error as ApiError).data ?? {};
+  return code === "INTERNAL_SERVER_ERROR" && [502, 503, 504].includes(httpStatus);
 }
 
 /** Any error as the words and the exit status that a person gets. */

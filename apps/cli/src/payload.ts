@@ -14,12 +14,14 @@ export async function readPayloadJson(text: string | undefined, given = "{}"): P
     throw new Failure(EXIT.badInput, "TEXT becomes payload.text, so --payload must be a JSON object.");
   }
   const words = text === "-" ? await readStdin() : text;
-  if ("text" in payload || Object.keys(payload).length === 0) return JSON.stringify({ ...payload, text: words });
+  if ("text" in payload || Object.keys(payload).length === 0)
+    return JSON.stringify({ ...payload, text: words }, exactly);
   return `${json.trimEnd().slice(0, -1)},"text":${JSON.stringify(words)}}`;
 }
 
-export async function readPayload(text: string | undefined, json: string | undefined): Promise<unknown> {
-  return JSON.parse(await readPayloadJson(text, json));
+function exactly(_name: string, value: unknown): unknown {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  throw new Failure(EXIT.badInput, "Replacing payload.text would round a long number in it. Give the text only once.");
 }
 
 function parseJson(json: string): unknown {
@@ -41,5 +43,9 @@ async function readStdin(): Promise<string> {
     }
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+  } catch {
+    throw new Failure(EXIT.badInput, "Stdin is not UTF-8. Convert it, or put it in a file and send its path.");
+  }
 }

@@ -21,10 +21,10 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Running Torpor": [addDaemonCommands],
   Agents: [addAgentCommands, addRunCommands],
   Instances: [addFleetCommands, addLifecycleCommands, addLeaseCommands, addTerminalCommands],
-  Messages: [addMessageCommands, addApprovalCommands],
+  Messages: [addMessageCommands, addApprovalCommands, addSourceCommands],
   History: [addHistoryCommands],
   "Adopting on-demand": [addAdoptionCommands],
-  Administration: [addHostCommands, addTokenCommands, addBackupCommands, addMachineCommands, addSourceCommands],
+  Administration: [addHostCommands, addTokenCommands, addBackupCommands, addMachineCommands],
 };
 
 const EPILOGUE = `
@@ -42,6 +42,8 @@ export function buildProgram(): Command {
   const program = new Command("torpor")
     .description(description)
     .version(version)
+    // Or a message that begins with -V would print the version and exit 0, unsent.
+    .enablePositionalOptions()
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
     })

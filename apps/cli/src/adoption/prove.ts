@@ -12,7 +12,7 @@ import { printTable } from "../output/table.ts";
 const LOOK_EVERY_MS = 100;
 
 export async function prove(agent: string, options: WaitOptions & { cycles?: number }): Promise<void> {
-  const { proofs } = connect();
+  const { proofs, agents } = connect();
   const input = { agent, cycles: options.cycles };
   note((await proofs.warning.query(input)).warning);
 
@@ -40,6 +40,9 @@ export async function prove(agent: string, options: WaitOptions & { cycles?: num
   }
   await printResult(options, proof, printProof);
   if (!proof.passed) process.exitCode = EXIT.failed;
+  else if (!options.json && (await agents.get.query({ name: agent })).spec.policy.residency === "always") {
+    note(`Next: torpor rollout start --select agent=${agent} --set lifecycle.residency=on-demand --dry-run`);
+  }
 }
 
 async function printProof({ agent, passed, checks, sizes, plannedCycles }: Proof): Promise<void> {
@@ -72,6 +75,5 @@ async function printProof({ agent, passed, checks, sizes, plannedCycles }: Proof
     ]);
   }
   const failed = checks.filter((check) => check.passed === false).map(({ name }) => name);
-  const next = `torpor rollout start --select agent=${agent} --set lifecycle.residency=on-demand --dry-run`;
-  print(passed ? `\n${agent} passed. Next: ${next}` : `\n${agent} failed: ${failed.join(", ")}.`);
+  print(passed ? `\n${agent} passed.` : `\n${agent} failed: ${failed.join(", ")}.`);
 }

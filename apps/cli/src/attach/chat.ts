@@ -1,7 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Client } from "@torpor/client/router";
 import { seconds } from "@torpor/core/time";
-import { asFailure } from "../failure.ts";
 import { note } from "../output/print.ts";
 import { Conversation } from "./conversation.ts";
 
@@ -50,7 +49,7 @@ async function converse(conversation: Conversation): Promise<void> {
   const lines = createInterface({ input: stdin, output: stdin.isTTY ? stderr : undefined, prompt: "> " });
   let open = true;
   lines.on("close", () => (open = false));
-  const complain = (error: unknown): void => note(`error: ${asFailure(error).message}`);
+  const { complain } = conversation;
   const prompt = (): void => void (open && stdin.isTTY && !conversation.isWaiting && lines.prompt(true));
   lines.on("SIGINT", () => (conversation.isWaiting ? conversation.interrupt().catch(complain) : lines.close()));
   conversation.onAnswer = prompt;
@@ -59,8 +58,12 @@ async function converse(conversation: Conversation): Promise<void> {
     if (line.trim() !== "") await conversation.say(line).catch(complain);
     prompt();
   }
-  // A person who leaves needn't wait, but a script wants its answers.
-  if (!stdin.isTTY) return conversation.answered;
+  // A person who leaves needn't wait, but a script wants its answers, and to know if one is missing.
+  if (!stdin.isTTY) {
+    await conversation.answered;
+    process.exitCode = conversation.failure;
+    return;
+  }
   note("");
   if (conversation.isWaiting) process.exit();
 }

@@ -1,7 +1,7 @@
 import type { Client } from "@torpor/client/router";
 import { safeText } from "@torpor/core/safe-text";
 import type { Approval } from "@torpor/core/views";
-import { asFailure } from "../failure.ts";
+import { asFailure, EXIT, type ExitStatus } from "../failure.ts";
 import { note, printJson, printVerbatim, write } from "../output/print.ts";
 
 const DECISION = /^\/(allow|deny|answer)(?:\s+(.*))?$/;
@@ -10,6 +10,8 @@ const DECISION = /^\/(allow|deny|answer)(?:\s+(.*))?$/;
 export class Conversation {
   onAnswer: () => void = () => {};
   answered: Promise<void> = Promise.resolve();
+  /** The exit status for the first line that was refused or not answered. */
+  failure: ExitStatus | undefined;
   #waiting = 0;
   /** The live text since the last answer. */
   #live = "";
@@ -39,6 +41,12 @@ export class Conversation {
     this.#waiting++;
     this.answered = this.answered.then(() => this.#showAnswer(id));
   }
+
+  readonly complain = (error: unknown): void => {
+    const { message, status } = asFailure(error);
+    note(`error: ${message}`);
+    this.failure ??= status;
+  };
 
   async interrupt(): Promise<void> {
     await this.api.instances.interrupt.mutate({ address: this.address });
@@ -70,9 +78,12 @@ export class Conversation {
       if (this.#live !== "" && !this.#live.endsWith("\n")) write("\n");
       if (this.json) printJson(message, 0);
       else if (output && !this.#live.trimEnd().endsWith(output.trim())) printVerbatim(output);
-      if (status !== "answered") note(`(${status}${error ? `: ${error}` : ""})`);
+      if (status !== "answered") {
+        note(`(${status}${error ? `: ${error}` : ""})`);
+        this.failure ??= EXIT.failed;
+      }
     } catch (error) {
-      note(`error: ${asFailure(error).message}`);
+      this.complain(error);
     }
     this.#live = "";
     this.#waiting--;

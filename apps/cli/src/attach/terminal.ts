@@ -1,6 +1,7 @@
 import type { Client } from "@torpor/client/router";
 import { KiB } from "@torpor/core/limits";
 import type { StreamInput } from "@torpor/core/link/frames";
+import { EXIT } from "../failure.ts";
 import { note, write } from "../output/print.ts";
 
 /** Ctrl-], as a plain key and as the two extended encodings that a program may have switched on. */
@@ -13,6 +14,7 @@ const LEAVE_FULL_SCREEN = "\x1b[r\x1b[?1049l";
 const MOST_KEYS_AT_ONCE = 256 * KiB;
 /** After piped input ends, its echo gets this long to come back. */
 const LINGER_MS = 500;
+const STALLED_MS = 2000;
 
 interface Target {
   address: string;
@@ -48,8 +50,8 @@ export async function joinTerminal(api: Client, { address, name, shell }: Target
       stdin.resume();
       return text === "" ? null : { type: "keys", text };
     };
-    const detach = (afterMs: number): void =>
-      void sending.then(() => setTimeout(resolve, afterMs, `Detached from ${name}.`));
+    const detached = `Detached from ${name}.`;
+    const detach = (afterMs: number): void => void sending.then(() => setTimeout(resolve, afterMs, detached));
 
     function listen(): void {
       if (stdin.isTTY) stdin.setRawMode(true);
@@ -59,7 +61,10 @@ export async function joinTerminal(api: Client, { address, name, shell }: Target
         keys += text.slice(0, at);
         if (keys.length > MOST_KEYS_AT_ONCE) stdin.pause();
         send(takeKeys);
-        if (Number.isFinite(at)) detach(0);
+        if (!Number.isFinite(at)) return;
+        detach(0);
+        // In raw mode this key is the only way out, so it can't depend on a link that has stalled.
+        if (stdin.isTTY) setTimeout(abandon, STALLED_MS).unref();
       });
       stdin.on("end", () => (shell ? send(() => ({ type: "keys", text: END_OF_INPUT })) : detach(LINGER_MS)));
     }
@@ -81,11 +86,19 @@ export async function joinTerminal(api: Client, { address, name, shell }: Target
     stop = () => subscription.unsubscribe();
   });
 
-  const why = await ended.finally(() => {
+  function abandon(): void {
+    restore();
+    note(`Detached from ${name}. The server didn't confirm it, and your last keys may not have arrived.`);
+    process.exit(EXIT.failed);
+  }
+
+  function restore(): void {
     stop();
     if (stdin.isTTY) stdin.setRawMode(false);
     stdin.destroy();
     if (shown && stdout.isTTY) write(`${RESET_MODES}${shell ? "" : LEAVE_FULL_SCREEN}\r\n`);
-  });
-  note(why);
+    shown = false;
+  }
+
+  note(await ended.finally(restore));
 }

@@ -1,5 +1,15 @@
-import { createReadStream, createWriteStream, existsSync, openSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import type { IncomingMessage } from "node:http";
+import { constants } from "node:os";
 import { resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { readJson, refusalOf, request } from "@torpor/client/request";
@@ -13,10 +23,14 @@ import { withServer } from "./with-server.ts";
 
 /** A backup holds every message, so only its owner may read it. It replaces an older one only once it is whole. */
 export async function exportTo(given: string, options: WaitOptions): Promise<void> {
-  const file = resolve(given);
+  // The rename must replace what a link points to, and never the link, which may be /dev/stdout.
+  const file = existsSync(given) ? openFile(given, () => realpathSync(given)) : resolve(given);
   const draft = `${file}.${process.pid}.partial`;
   const fd = openFile(file, () => openSync(draft, "wx", 0o600));
-  process.on("exit", () => rmSync(draft, { force: true })).on("SIGINT", () => process.exit(130));
+  process.on("exit", () => rmSync(draft, { force: true }));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  }
   giveUpAfter(options);
 
   const exporting = withServer({ mayCreate: false }, async (endpoint) => {
@@ -51,7 +65,7 @@ async function accepted(sent: Promise<IncomingMessage>): Promise<IncomingMessage
   throw refusal;
 }
 
-function openFile(file: string, open: () => number): number {
+function openFile<T>(file: string, open: () => T): T {
   try {
     if (existsSync(file) && !statSync(file).isFile()) throw new Error("it is not a regular file.");
     return open();

@@ -2,10 +2,10 @@ import type { Rollout } from "@torpor/core/rollout/views";
 import type { Command } from "commander";
 import { collectPairs, parseDuration, wholeNumber } from "../arguments.ts";
 import { connect } from "../connect.ts";
-import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { type WaitOptions, waitingCommand } from "../declare.ts";
 import { printResult } from "../output/print.ts";
 
-interface StartOptions extends JsonOption {
+interface StartOptions extends WaitOptions {
   select: Record<string, string>;
   set: string[];
   stages: string;
@@ -37,7 +37,7 @@ export function addAdoptionCommands(program: Command): void {
 }
 
 function addRolloutCommands(rollout: Command): void {
-  command(rollout, "start", "lay a policy over the selected agents, stage by stage", [
+  waitingCommand(rollout, "start", "lay a policy over the selected agents, stage by stage", [
     "rollout start --select team=infra --set lifecycle.residency=on-demand --stages 1,25%,100% --dry-run",
     "rollout start --select agent=coder --set lifecycle.residency=on-demand lifecycle.idle_timeout_seconds=600",
   ])
@@ -51,18 +51,18 @@ function addRolloutCommands(rollout: Command): void {
     .option("--dry-run", "only show who would be in each stage")
     .action(start);
 
-  command(rollout, "ls", "list the rollouts", ["rollout ls"]).action(async (options: JsonOption) => {
+  waitingCommand(rollout, "ls", "list the rollouts", ["rollout ls"]).action(async (options: WaitOptions) => {
     const { printRollouts } = await import("../adoption/rollouts.ts");
-    await printResult(options, await connect().rollouts.list.query(), printRollouts);
+    await printResult(options, await connect(options).rollouts.list.query(), printRollouts);
   });
 
-  command(rollout, "show <id>", "show a rollout's stages, gates and timeline", ["rollout show ID"]).action(
-    async (id: string, options: JsonOption) => show(options, await connect().rollouts.get.query({ id })),
+  waitingCommand(rollout, "show <id>", "show a rollout's stages, gates and timeline", ["rollout show ID"]).action(
+    async (id: string, options: WaitOptions) => show(options, await connect(options).rollouts.get.query({ id })),
   );
 
   for (const verb of Object.keys(STEERING) as (keyof typeof STEERING)[]) {
-    command(rollout, `${verb} <id>`, STEERING[verb], [`rollout ${verb} ID`]).action(
-      async (id: string, options: JsonOption) => show(options, await connect().rollouts[verb].mutate({ id })),
+    waitingCommand(rollout, `${verb} <id>`, STEERING[verb], [`rollout ${verb} ID`]).action(
+      async (id: string, options: WaitOptions) => show(options, await connect(options).rollouts[verb].mutate({ id })),
     );
   }
 }
@@ -70,7 +70,7 @@ function addRolloutCommands(rollout: Command): void {
 async function start(options: StartOptions): Promise<void> {
   const { select, set, minCycles, wakeBudget: wakeBudgetMs, manual, exercise } = options;
   const plan = { select, set, stages: options.stages.split(",") };
-  const { rollouts } = connect();
+  const { rollouts } = connect(options);
   if (options.dryRun) {
     const { printPreview } = await import("../adoption/rollouts.ts");
     return printResult(options, await rollouts.preview.query(plan), printPreview);
@@ -78,6 +78,6 @@ async function start(options: StartOptions): Promise<void> {
   await show(options, await rollouts.start.mutate({ ...plan, minCycles, wakeBudgetMs, manual, exercise }));
 }
 
-async function show(options: JsonOption, rollout: Rollout): Promise<void> {
+async function show(options: WaitOptions, rollout: Rollout): Promise<void> {
   await printResult(options, rollout, (await import("../adoption/rollouts.ts")).printRollout);
 }

@@ -1,12 +1,23 @@
 import type { Agent } from "@torpor/core/views";
 import type { Command } from "commander";
 import { connect } from "../connect.ts";
-import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { command, type WaitOptions, waitingCommand } from "../declare.ts";
+import type { InitOptions } from "../init/write.ts";
 import { printResult } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
 import { printTable } from "../output/table.ts";
 
 export function addAgentCommands(program: Command): void {
+  command(program, "init [folder]", "write a starter agent.toml for a harness on this machine", [
+    "init",
+    "init reviewer --driver codex",
+  ])
+    .option("--driver <driver>", "claude-code, codex, omp, acp or command (default: the first one found)")
+    .option("--name <name>", "the agent's name (default: the folder's)")
+    .action(async (folder: string | undefined, options: InitOptions) => {
+      await (await import("../init/write.ts")).init(folder ?? ".", options);
+    });
+
   waitingCommand(program, "apply <path...>", "declare agents from manifests, their folders, or folders of those", [
     "apply ./coder/agent.toml",
     "apply ~/agents",
@@ -22,8 +33,8 @@ export function addAgentCommands(program: Command): void {
     await reloadAll(connect(options), options);
   });
 
-  command(program, "agents", "list the declared agents", ["agents"]).action(async (options: JsonOption) => {
-    await printResult(options, await connect().agents.list.query(), printAgents);
+  waitingCommand(program, "agents", "list the declared agents", ["agents"]).action(async (options: WaitOptions) => {
+    await printResult(options, await connect(options).agents.list.query(), printAgents);
   });
 
   waitingCommand(program, "remove <agent>", "end an agent's runs and forget it", ["remove coder"])
@@ -34,18 +45,18 @@ export function addAgentCommands(program: Command): void {
       await printResult(options, { name }, () => `${name} removed`);
     });
 
-  command(program, "pause <agent>", "let an agent go cold once quiescent, and hold its messages", [
+  waitingCommand(program, "pause <agent>", "let an agent go cold once quiescent, and hold its messages", [
     'pause coder --reason "rotating keys"',
   ])
     .option("--reason <text>", "why, for whoever finds it paused")
-    .action(async (name: string, options: JsonOption & { reason?: string }) => {
-      const agent = await connect().agents.pause.mutate({ name, reason: options.reason });
+    .action(async (name: string, options: WaitOptions & { reason?: string }) => {
+      const agent = await connect(options).agents.pause.mutate({ name, reason: options.reason });
       await printResult(options, agent, () => `${name} is paused. Its messages wait for: torpor unpause ${name}`);
     });
 
-  command(program, "unpause <agent>", "let a paused agent run again", ["unpause coder"]).action(
-    async (name: string, options: JsonOption) => {
-      await printResult(options, await connect().agents.unpause.mutate({ name }), () => `${name} may run again`);
+  waitingCommand(program, "unpause <agent>", "let a paused agent run again", ["unpause coder"]).action(
+    async (name: string, options: WaitOptions) => {
+      await printResult(options, await connect(options).agents.unpause.mutate({ name }), () => `${name} may run again`);
     },
   );
 }

@@ -2,16 +2,20 @@ import type { Inputs } from "@torpor/client/router";
 import type { Approval } from "@torpor/core/views";
 import type { Command } from "commander";
 import { connect } from "../connect.ts";
-import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { type WaitOptions, waitingCommand } from "../declare.ts";
 import { formatRelative } from "../output/format.ts";
 import { note, print, printResult } from "../output/print.ts";
 import { printFields } from "../output/table.ts";
 
 export function addApprovalCommands(program: Command): void {
-  command(program, "approvals [address]", "list what waits for a person", ["approvals"])
+  waitingCommand(program, "approvals [address]", "list what waits for a person", ["approvals"])
     .option("--all", "those that are settled too")
-    .action(async (address: string | undefined, options: JsonOption & { all?: boolean }) => {
-      await printResult(options, await connect().approvals.list.query({ address, all: options.all }), printApprovals);
+    .action(async (address: string | undefined, options: WaitOptions & { all?: boolean }) => {
+      await printResult(
+        options,
+        await connect(options).approvals.list.query({ address, all: options.all }),
+        printApprovals,
+      );
     });
 
   waitingCommand(program, "approve <id>", "allow what an agent asked to do", ["approve ID"]).action(

@@ -2,7 +2,7 @@ import { minutes, seconds } from "@torpor/core/time";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration, parseSize, wholeNumber } from "../arguments.ts";
 import { connect } from "../connect.ts";
-import { command, type JsonOption, waitingCommand } from "../declare.ts";
+import { command, type WaitOptions, waitingCommand } from "../declare.ts";
 import { note, printResult } from "../output/print.ts";
 
 /** TORP on a telephone's keys. */
@@ -39,9 +39,9 @@ export function addDaemonCommands(program: Command): void {
     .option("--force", "end busy agents too")
     .action(async (options) => (await import("../daemons/down.ts")).down(options));
 
-  command(program, "open", "open the dashboard with a one-time sign-in link", ["open", "open --json"]).action(
-    async (options: JsonOption) => {
-      const { url } = await connect().system.signInLink.mutate();
+  waitingCommand(program, "open", "open the dashboard with a one-time sign-in link", ["open", "open --json"]).action(
+    async (options: WaitOptions) => {
+      const { url } = await connect(options).system.signInLink.mutate();
       await printResult(options, { url }, () => url);
       if (options.json) return;
       const { default: open } = await import("open");
@@ -52,19 +52,24 @@ export function addDaemonCommands(program: Command): void {
 }
 
 function serving(daemon: Command): Command {
-  return daemon
+  return reachable(daemon)
     .option("--port <number>", "0 picks a free one", wholeNumber(0, 65_535), DEFAULT_PORT)
-    .option("--listen <address>", "the address to bind (default: loopback)")
-    .option("--tls-cert <file>", "serve HTTPS with this certificate chain")
-    .option("--tls-key <file>", "and this private key")
-    .option("--public-url <url>", "where browsers and hosts reach it, behind a proxy or by name")
     .option("--heartbeat <duration>", "give a link up after three of these in silence (default: 5s)", parseHeartbeat)
-    .addOption(allowInsecure())
     .addOption(
       new Option("--log-level <level>", "for the JSON log on stderr")
         .choices(["debug", "info", "warn", "error"])
         .env("TORPOR_LOG_LEVEL"),
     );
+}
+
+/** Adds the options that say how others reach a server. */
+export function reachable(server: Command): Command {
+  return server
+    .option("--listen <address>", "the address to bind (default: loopback)")
+    .option("--tls-cert <file>", "serve HTTPS with this certificate chain")
+    .option("--tls-key <file>", "and this private key")
+    .option("--public-url <url>", "where browsers and hosts reach it, behind a proxy or by name")
+    .addOption(allowInsecure());
 }
 
 function parseHeartbeat(text: string): number {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { connect } from "../connect.ts";
-import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { type WaitOptions, waitingCommand } from "../declare.ts";
 import { follow } from "../follow.ts";
 import { printJson, printResult, printVerbatim, writeVerbatim } from "../output/print.ts";
 import { printEvent, printEvents } from "../views/events.ts";
@@ -22,10 +22,16 @@ interface EventOptions extends WaitOptions {
 const PAGE = 10_000;
 
 export function addHistoryCommands(program: Command): void {
-  command(program, "receipts <address>", "list an instance's verified teardowns, oldest first", ["receipts coder"])
+  waitingCommand(program, "receipts <address>", "list an instance's verified teardowns, oldest first", [
+    "receipts coder",
+  ])
     .option("-n, --limit <count>", "only the newest (default: 10,000)", wholeNumber(1))
-    .action(async (address: string, options: JsonOption & { limit?: number }) => {
-      await printResult(options, await connect().receipts.list.query({ address, limit: options.limit }), printReceipts);
+    .action(async (address: string, options: WaitOptions & { limit?: number }) => {
+      await printResult(
+        options,
+        await connect(options).receipts.list.query({ address, limit: options.limit }),
+        printReceipts,
+      );
     });
 
   waitingCommand(program, "events", "list what happened, oldest first", [

@@ -2,7 +2,7 @@ import type { Host } from "@torpor/core/views";
 import type { Command } from "commander";
 import { collectPairs } from "../arguments.ts";
 import { connect } from "../connect.ts";
-import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { type WaitOptions, waitingCommand } from "../declare.ts";
 import { EXIT } from "../failure.ts";
 import { formatBytes, formatRelative } from "../output/format.ts";
 import { note, printResult } from "../output/print.ts";
@@ -10,18 +10,18 @@ import { withProgress } from "../output/progress.ts";
 import { printTable } from "../output/table.ts";
 
 export function addHostCommands(program: Command): void {
-  command(program, "hosts", "list the hosts", ["hosts"]).action(async (options: JsonOption) => {
-    await printResult(options, await connect().hosts.list.query(), printHosts);
+  waitingCommand(program, "hosts", "list the hosts", ["hosts"]).action(async (options: WaitOptions) => {
+    await printResult(options, await connect(options).hosts.list.query(), printHosts);
   });
 
   const host = program.command("host").description("add, drain or remove a host");
 
-  command(host, "add <name>", "make a host's token, and print the command that joins it", [
+  waitingCommand(host, "add <name>", "make a host's token, and print the command that joins it", [
     "host add build-1 --label region=eu",
   ])
     .option("--label <key=value>", "for [placement] to select on; may be repeated", collectPairs)
-    .action(async (name: string, options: JsonOption & { label?: Record<string, string> }) => {
-      const api = connect();
+    .action(async (name: string, options: WaitOptions & { label?: Record<string, string> }) => {
+      const api = connect(options);
       const { url } = await api.system.info.query();
       const added = await api.hosts.add.mutate({ name, labels: options.label });
       await printResult(options, added, ({ token }) => {
@@ -47,12 +47,12 @@ export function addHostCommands(program: Command): void {
       if (move && drained.held.length > 0) process.exitCode = EXIT.refused;
     });
 
-  command(host, "remove <name>", "revoke a host's token, and have it stop its runs", ["host remove build-1"]).action(
-    async (name: string, options: JsonOption) => {
-      await connect().hosts.remove.mutate({ name });
-      await printResult(options, { name }, () => `${name} removed`);
-    },
-  );
+  waitingCommand(host, "remove <name>", "revoke a host's token, and have it stop its runs", [
+    "host remove build-1",
+  ]).action(async (name: string, options: WaitOptions) => {
+    await connect(options).hosts.remove.mutate({ name });
+    await printResult(options, { name }, () => `${name} removed`);
+  });
 }
 
 function printHosts(hosts: Host[]): Promise<void> {

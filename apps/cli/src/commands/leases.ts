@@ -2,7 +2,7 @@ import type { Lease } from "@torpor/core/views";
 import type { Command } from "commander";
 import { parseDuration } from "../arguments.ts";
 import { connect } from "../connect.ts";
-import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { type WaitOptions, waitingCommand } from "../declare.ts";
 import { formatRelative } from "../output/format.ts";
 import { printResult } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
@@ -40,10 +40,10 @@ export function addLeaseCommands(program: Command): void {
     },
   );
 
-  command(lease, "ls [address]", "list the leases", ["lease ls"])
+  waitingCommand(lease, "ls [address]", "list the leases", ["lease ls"])
     .option("--all", "those that have ended too")
-    .action(async (address: string | undefined, options: JsonOption & { all?: boolean }) => {
-      await printResult(options, await connect().leases.list.query({ address, all: options.all }), printLeases);
+    .action(async (address: string | undefined, options: WaitOptions & { all?: boolean }) => {
+      await printResult(options, await connect(options).leases.list.query({ address, all: options.all }), printLeases);
     });
 }
 

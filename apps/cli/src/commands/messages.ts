@@ -3,11 +3,12 @@ import type { Command } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import { awaitAnswer } from "../await-answer.ts";
 import { connect, isInsideRun } from "../connect.ts";
-import { command, type JsonOption, type WaitOptions, waitingCommand } from "../declare.ts";
+import { type WaitOptions, waitingCommand } from "../declare.ts";
 import { printAnswer } from "../output/answer.ts";
 import { note, printResult } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
 import { readPayloadJson } from "../payload.ts";
+import { sendOnce } from "../send-once.ts";
 import { printInbox } from "../views/inbox.ts";
 
 interface SendOptions extends WaitOptions {
@@ -34,14 +35,18 @@ export function addMessageCommands(program: Command): void {
       const { id, session } = options;
       // The waiting is done below. The server only has to know of it, or an agent would get the result as a message too.
       const waiting = options.wait && isInsideRun() ? { wait: true, timeoutMs: 0 } : {};
-      const sent = await connect(options).messages.send.mutate({ address, payloadJson, id, session, ...waiting });
+      const sent = await sendOnce({ address, payloadJson, id, session, ...waiting }, options);
       await conclude(sent, options);
     });
 
-  command(program, "messages <address>", "list an instance's messages, oldest first", ["messages coder/task-12"])
+  waitingCommand(program, "messages <address>", "list an instance's messages, oldest first", ["messages coder/task-12"])
     .option("-n, --limit <count>", "only the newest (default: 10,000)", wholeNumber(1))
-    .action(async (address: string, options: JsonOption & { limit?: number }) => {
-      const messages = await connect().messages.list.query({ address, limit: options.limit, preview: !options.json });
+    .action(async (address: string, options: WaitOptions & { limit?: number }) => {
+      const messages = await connect(options).messages.list.query({
+        address,
+        limit: options.limit,
+        preview: !options.json,
+      });
       await printResult(options, messages, printInbox);
     });
 

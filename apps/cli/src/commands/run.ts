@@ -9,7 +9,7 @@ export interface RunOptions extends WaitOptions {
 
 export function addRunCommands(program: Command): void {
   waitingCommand(program, "run <path> [text]", "answer one message with no daemon, and leave nothing behind", [
-    'run examples/echo "hello"',
+    'run ./coder "Why does the build fail?"',
     `run ./agent.toml --payload '{"task":"42"}'`,
     "run ./digest --schedule morning --dry-run",
   ])

@@ -3,17 +3,17 @@ import { ROLES } from "@torpor/core/access/roles";
 import { type Command, Option } from "commander";
 import { parseDuration } from "../arguments.ts";
 import { connect } from "../connect.ts";
-import { command, type JsonOption } from "../declare.ts";
+import { type WaitOptions, waitingCommand } from "../declare.ts";
 import { formatRelative } from "../output/format.ts";
 import { note, printResult } from "../output/print.ts";
 import { printTable } from "../output/table.ts";
 
-type CreateOptions = JsonOption & Omit<Inputs["tokens"]["create"], "expiresInMs"> & { expires?: number };
+type CreateOptions = WaitOptions & Omit<Inputs["tokens"]["create"], "expiresInMs"> & { expires?: number };
 
 export function addTokenCommands(program: Command): void {
   const token = program.command("token").description("create, list or revoke the tokens of people and webhooks");
 
-  command(token, "create", "make a token, and print it", [
+  waitingCommand(token, "create", "make a token, and print it", [
     "token create --role operator --name on-call --expires 30d",
     "token create --role webhook --scope triage",
   ])
@@ -22,20 +22,20 @@ export function addTokenCommands(program: Command): void {
     .option("--expires <duration>", "such as 30d (default: never)", parseDuration)
     .option("--scope <address>", "the one agent, or address, that a webhook may message")
     .action(async ({ role, name, scope, expires, ...options }: CreateOptions) => {
-      const created = await connect().tokens.create.mutate({ role, name, scope, expiresInMs: expires });
+      const created = await connect(options).tokens.create.mutate({ role, name, scope, expiresInMs: expires });
       await printResult(options, created, () => {
         note(`The token is shown only now. Revoke it with: torpor token revoke ${created.id}`);
         return created.token;
       });
     });
 
-  command(token, "ls", "list the tokens", ["token ls"]).action(async (options: JsonOption) => {
-    await printResult(options, await connect().tokens.list.query(), printTokens);
+  waitingCommand(token, "ls", "list the tokens", ["token ls"]).action(async (options: WaitOptions) => {
+    await printResult(options, await connect(options).tokens.list.query(), printTokens);
   });
 
-  command(token, "revoke <id>", "end a token, and the sockets that it has open", ["token revoke ID"]).action(
-    async (id: string, options: JsonOption) => {
-      await printResult(options, await connect().tokens.revoke.mutate({ id }), () => `${id} revoked`);
+  waitingCommand(token, "revoke <id>", "end a token, and the sockets that it has open", ["token revoke ID"]).action(
+    async (id: string, options: WaitOptions) => {
+      await printResult(options, await connect(options).tokens.revoke.mutate({ id }), () => `${id} revoked`);
     },
   );
 }

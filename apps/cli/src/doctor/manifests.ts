@@ -25,7 +25,7 @@ export function checkManifests(paths: string[], agents: Agent[]): Finding[] {
 function checkManifest(file: string, agent: Agent | undefined): Finding[] {
   try {
     const { input, warnings } = readManifest(file);
-    const findings = warnings.map((message) => warning("manifest", message, "Remove it, or leave it for dotagent."));
+    const findings = warnings.map((message) => warning("manifest", message, "Edit that line, unless you meant it."));
     if (!agent || agent.source === input.source) return findings;
     return [...findings, warning("manifest", `${file} has changed since it was applied.`, `torpor apply ${file}`)];
   } catch (cause) {

@@ -2,7 +2,7 @@ import { error, type Finding, ok, warning } from "@torpor/core/doctor/finding";
 import type { Agent } from "@torpor/core/views";
 import { connect, findEndpoint } from "../connect.ts";
 import type { WaitOptions } from "../declare.ts";
-import { EXIT } from "../failure.ts";
+import { asFailure, EXIT, isUnreachable } from "../failure.ts";
 import { torporHome } from "../home.ts";
 import { print, printResult } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
@@ -24,8 +24,10 @@ async function askServer(options: WaitOptions, optional: boolean): Promise<{ fin
     const [findings, agents] = await Promise.all([api.system.doctor.query(), api.agents.list.query()]);
     return { findings: [ok("server", `${findEndpoint().url} answers.`), ...findings], agents };
   } catch (cause) {
-    const { message, data } = cause as Error & { data?: unknown };
-    const fix = data ? "Use an admin's token, and see the server's log." : "Start it: torpor up";
+    const [message = ""] = asFailure(cause).message.split("\n");
+    const fix = isUnreachable(cause)
+      ? "Start it: torpor up. For a server elsewhere, check TORPOR_URL and TORPOR_TOKEN."
+      : "Check TORPOR_URL, that TORPOR_TOKEN is an admin's, and the server's log.";
     // Someone who names manifests may well be checking them before there is a server.
     return { findings: [(optional ? warning : error)("server", message, fix)], agents: [] };
   }

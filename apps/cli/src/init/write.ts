@@ -15,14 +15,10 @@ export interface InitOptions extends JsonOption {
 
 export async function init(given: string, options: InitOptions): Promise<void> {
   const folder = resolve(given);
-  const path = join(folder, "agent.toml");
   const name = options.name ?? nameFor(folder);
   if (!NAME.test(name)) throw new Failure(EXIT.badInput, `${quote(name)} can't be a name. Use ${NAME_RULE}.`);
   const starter = choose(options.driver);
-  if (existsSync(path)) throw new Failure(EXIT.badInput, `${path} exists already. Edit it, or name another folder.`);
-
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(path, starterManifest(name, starter), { flag: "wx" });
+  const path = writeManifest(folder, starter, name);
 
   const { driver, program } = starter;
   await printResult(options, { path, name, driver }, () => `Wrote ${path} for the ${driver} driver.`);
@@ -32,7 +28,20 @@ export async function init(given: string, options: InitOptions): Promise<void> {
   note(`With torpor up running, try:\n  torpor apply ${argument}\n  torpor send ${name} hello`);
 }
 
-export function nameFor(folder: string): string {
+/** Returns the path that it wrote. */
+export function writeManifest(folder: string, starter: Starter, name: string = nameFor(folder)): string {
+  const path = join(folder, "agent.toml");
+  if (existsSync(path)) throw new Failure(EXIT.badInput, `${path} exists already. Edit it, or name another folder.`);
+  try {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(path, starterManifest(name, starter), { flag: "wx" });
+    return path;
+  } catch (error) {
+    throw new Failure(EXIT.badInput, `Can't write ${path}: ${(error as Error).message}`);
+  }
+}
+
+function nameFor(folder: string): string {
   return (
     basename(folder)
       .replace(/[^\w.-]+/g, "-")

@@ -15,7 +15,8 @@ export async function applyPaths(api: Client, paths: string[], options: JsonOpti
 
 /** Rereads every agent's manifest. An agent whose file is bad keeps its spec, and its runs. */
 export async function reloadAll(api: Client, options: JsonOption): Promise<void> {
-  const manifests = (await api.agents.list.query()).flatMap(({ name, path }) => attempt(() => [reread(name, path)]));
+  const declared = (await api.agents.list.query()).filter(({ spec }) => !spec.scratch);
+  const manifests = declared.flatMap(({ name, path }) => attempt(() => [reread(name, path)]));
   await submit(api, manifests, { ...options, reload: true });
   for (const warning of (await api.system.reload.mutate()).warnings) note(`warning: ${warning}`);
 }

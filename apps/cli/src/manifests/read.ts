@@ -13,8 +13,13 @@ export interface Manifest {
 
 /** Reads and checks the manifest at an absolute path. */
 export function readManifest(path: string): Manifest {
-  const input = { path, source: readSource(path), timezone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const input = { path, source: readSource(path), timezone: localTimezone() };
   return { input, ...parseManifest(input) };
+}
+
+/** Intl has no name for a TZ such as `:/etc/localtime`. Only a schedule that needs one is then refused. */
+function localTimezone(): string {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone ?? `TZ=${process.env.TZ ?? ""}`.slice(0, 100);
 }
 
 function readSource(path: string): string {

@@ -1,3 +1,4 @@
+import { days, hours, minutes, seconds } from "@torpor/core/time";
 import prettyBytes from "pretty-bytes";
 import prettyMs from "pretty-ms";
 
@@ -8,8 +9,12 @@ export const formatDuration = (ms: number): string =>
   prettyMs(Math.max(0, ms), { unitCount: 2, secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
 
 /** How long ago an ISO time was, or how far ahead it is, in its largest unit: `3m`. */
-export const formatDistance = (time: string): string =>
-  prettyMs(Math.max(1000, Math.abs(Date.now() - Date.parse(time))), { compact: true });
+export function formatDistance(time: string): string {
+  const ms = Math.max(seconds(1), Math.abs(Date.now() - Date.parse(time)));
+  // The library rounds down, so a lease just taken for 2h would end "in 1h".
+  const unit = [days(1), hours(1), minutes(1)].find((one) => ms >= one) ?? seconds(1);
+  return prettyMs(Math.round(ms / unit) * unit, { compact: true });
+}
 
 /** `3m ago` or `in 2h`. */
 export const formatRelative = (time: string): string =>

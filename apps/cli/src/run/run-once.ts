@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import type { RunOptions } from "../commands/run.ts";
+import { LONGEST_TIMER_MS } from "../connect.ts";
 import { EXIT, Failure } from "../failure.ts";
 import { findManifests } from "../manifests/find.ts";
 import { readManifest } from "../manifests/read.ts";
@@ -10,7 +11,6 @@ import { askAtTerminal } from "./ask.ts";
 import { composeMail } from "./compose.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function runOnce(path: string, text: string | undefined, options: RunOptions): Promise<void> {
   const [file = "", ...others] = findManifests(path);

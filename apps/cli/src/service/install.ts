@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { urlOf } from "@torpor/client/endpoint";
+import { dirname, resolve } from "node:path";
 import { ALLOCATOR_ENV } from "@torpor/core/allocator";
-import { allowsInsecure } from "../connect.ts";
+import { allowsInsecure, checkEndpoint } from "../connect.ts";
 import type { JsonOption } from "../declare.ts";
 import { EXIT, Failure } from "../failure.ts";
 import { torporHome } from "../home.ts";
@@ -13,6 +12,10 @@ import type { Service } from "./units.ts";
 export interface InstallOptions extends JsonOption {
   server?: string;
   port?: number;
+  listen?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  publicUrl?: string;
   memoryBudget?: number;
   allowInsecure?: boolean;
   name?: string;
@@ -41,41 +44,52 @@ export async function install(options: InstallOptions): Promise<void> {
   note(`Stop any Torpor that is running from this home, then start the service:\n  ${start.join("\n  ")}`);
 }
 
-function describe({ server, port, memoryBudget, system, ...options }: InstallOptions): Service {
+function describe({ server, memoryBudget, system, tlsCert, tlsKey, ...options }: InstallOptions): Service {
   const name = options.name ?? (server === undefined ? "torpor" : "torpor-agentd");
   const allowInsecure = options.allowInsecure || allowsInsecure();
-  const { TORPOR_HOME, TORPOR_HOST_TOKEN, TORPOR_DATABASE_URL, PATH = "/usr/bin:/bin" } = process.env;
+  const {
+    TORPOR_HOME,
+    TORPOR_HOST_TOKEN,
+    TORPOR_DATABASE_URL,
+    NODE_EXTRA_CA_CERTS,
+    PATH = "/usr/bin:/bin",
+  } = process.env;
   for (const word of [name, system ?? name]) {
     if (!PLAIN_NAME.test(word)) refuse(`${JSON.stringify(word)} can't be used. Use letters, digits, "-", "_" and ".".`);
   }
+  if (!tlsCert !== !tlsKey) refuse("--tls-cert and --tls-key go together.");
+  // A service starts in another folder, so paths are made absolute.
+  const serving = Object.entries({
+    "--port": options.port,
+    "--listen": options.listen,
+    "--tls-cert": tlsCert && resolve(tlsCert),
+    "--tls-key": tlsKey && resolve(tlsKey),
+    "--public-url": options.publicUrl,
+  }).flatMap(([flag, value]) => (value ? [flag, `${value}`] : []));
   if (server !== undefined) {
-    if (port !== undefined) refuse("--port is for the control plane, which a service with --server doesn't run.");
+    if (serving[0]) refuse(`${serving[0]} is for the control plane, which a service with --server doesn't run.`);
     if (!TORPOR_HOST_TOKEN) refuse("Set TORPOR_HOST_TOKEN to this host's token. Get one with: torpor host add NAME");
-    checkUrl(server, allowInsecure);
+    checkEndpoint({ url: server, token: TORPOR_HOST_TOKEN, allowInsecure });
   }
   const argv = [
     ...[process.execPath, realpathSync(String(process.argv[1]))],
-    ...(server === undefined ? ["up"] : ["agentd", "--server", server]),
-    ...(port === undefined ? [] : ["--port", `${port}`]),
+    ...(server === undefined ? ["up", ...serving] : ["agentd", "--server", server]),
     ...(memoryBudget === undefined ? [] : ["--memory-budget", `${memoryBudget}`]),
     ...(allowInsecure ? ["--allow-insecure"] : []),
   ];
   // A service starts with a bare PATH, on which harnesses are seldom found. Another user gets their own home.
-  const env = { PATH, ...ALLOCATOR_ENV, ...((system === undefined || TORPOR_HOME) && { TORPOR_HOME: torporHome() }) };
+  const env = {
+    PATH,
+    ...ALLOCATOR_ENV,
+    ...((system === undefined || TORPOR_HOME) && { TORPOR_HOME: torporHome() }),
+    ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS: resolve(NODE_EXTRA_CA_CERTS) }),
+  };
   const wanted = server === undefined ? { TORPOR_DATABASE_URL } : { TORPOR_HOST_TOKEN };
   const secrets = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value)) as Record<string, string>;
   if ([...argv, ...Object.values({ ...env, ...secrets })].some((text) => /\p{Cc}/u.test(text))) {
     refuse("A path, the URL or the token holds a line break or another control character, which a unit can't.");
   }
   return { name, argv, env, secrets, user: system ?? null };
-}
-
-function checkUrl(url: string, allowInsecure: boolean): void {
-  try {
-    urlOf({ url, token: "", allowInsecure }, "/");
-  } catch (error) {
-    refuse((error as Error).message);
-  }
 }
 
 function refuse(why: string): never {
