@@ -9,6 +9,7 @@ import { startRig } from "../kit/rigs.ts";
 import { interleave, latency, median, percentile } from "../kit/sample.ts";
 import { size } from "../kit/settings.ts";
 import { webhook } from "../kit/webhook.ts";
+import { startBareServer } from "../peers/bare.ts";
 import { type Graphile, startGraphile } from "../peers/graphile.ts";
 import { startPm2 } from "../peers/pm2.ts";
 
@@ -26,6 +27,8 @@ export default async function wake(): Promise<Finding[]> {
   const pm2 = startPm2(`read -r message <${inbox} && echo >${bell.path}`);
   const graphile = await startGraphile({ concurrency: 1, bell: bell.path, inbox, pm2Home: pm2.home });
 
+  const bare = await startBareServer(`echo >${bell.path}`);
+
   const rounds = size("rounds", 300);
   const cold = await interleave(
     {
@@ -40,10 +43,16 @@ export default async function wake(): Promise<Finding[]> {
       peer: peer(bell, graphile, "ring"),
       postgres: torpor(bell, onPostgres, "active"),
       embedded: torpor(bell, embedded, "active"),
+      bare: () => sleep(SETTLE_MS).then(() => bell.time(() => bare("agent"))),
     },
     rounds,
   );
-  return [...compare("cold", "graphile-worker, then pm2", cold), ...compare("active", "graphile-worker", active)];
+  return [
+    ...compare("cold", "graphile-worker, then pm2", cold),
+    ...compare("active", "graphile-worker", active),
+    latency("active: a bare server, with one insert", active.bare),
+    { what: "active: its median over the peer's", figure: (median(active.bare) / median(active.peer)).toFixed(2) },
+  ];
 }
 
 function torpor(bell: Bell, rig: Rig, state: "cold" | "active"): () => Promise<number> {
