@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import type { Enclosure } from "@torpor/core/reap/enclosure";
 import { seconds } from "@torpor/core/time";
 import { loadDriver } from "../drivers/registry.ts";
 import type { InputLine } from "../runs/input.ts";
@@ -35,7 +36,8 @@ async function adopt(host: Host, run: Run, input: InputLine[], alive: boolean): 
   if (!progress.spawned) {
     const pids = folder.numbers("pid");
     if (!pids?.length) return "agentd ended before it had started";
-    await run.spawned(pids, origin.released);
+    await host.processes.released(progress.enclosure as Enclosure, pids[0] as number, pids.slice(1));
+    run.spawned(pids, origin.released);
   }
 
   const hasExited = (): boolean => origin.bootId === host.bootId && folder.numbers("status")?.length === 1;

@@ -87,9 +87,8 @@ export class Run {
   }
 
   /** Tells the machine that the agent exists. */
-  async spawned([pid = 0, ...sidecars]: number[], { workspace, tokenHash }: Released): Promise<void> {
+  spawned([pid = 0]: number[], { workspace, tokenHash }: Released): void {
     const { address, generation } = this.origin;
-    if (this.progress.enclosure) await this.host.processes.released(this.progress.enclosure, pid, sidecars);
     this.progress.spawned = true;
     this.host.machine.observe(address, { type: "spawned", generation, pid, workspace, tokenHash });
     if (this.origin.oneshotSeq !== null) this.report({ type: "ready" });

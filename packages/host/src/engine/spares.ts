@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import type { Processes } from "../processes/processes.ts";
 import type { RunFolder } from "../runs/folder.ts";
+import { supervisionScript } from "../runs/script.ts";
 import { Wrapper } from "../runs/wrapper.ts";
 import type { HostPaths } from "./paths.ts";
 
@@ -19,7 +20,7 @@ export interface Spare {
   tokenHash: string;
 }
 
-/** Keeps a few wrappers ready, so that a wake costs one fork of a small shell and not a spawn from Node. */
+/** Keeps a few wrappers ready, so that a wake costs one `exec`, and not a spawn from Node. */
 export class Spares {
   readonly #waiting: Promise<Spare | null>[] = [];
   #timer: NodeJS.Timeout | null = null;
@@ -30,21 +31,30 @@ export class Spares {
     private count: number,
   ) {}
 
-  async take(): Promise<Spare> {
+  /** One that is kept supervises already, so it is too late for it to start sidecars. */
+  async take(withSidecars: boolean): Promise<Spare> {
+    if (withSidecars) return this.#make(false);
     this.refill();
     for (let next = this.#waiting.shift(); next; next = this.#waiting.shift()) {
       const spare = await next;
       if (spare && !spare.wrapper.exited) return spare;
       if (spare) await this.#discard(spare);
     }
-    return this.#make();
+    return this.#make(true);
+  }
+
+  /** Starts the sidecars, if any, and records who they and the agent are. */
+  async supervise({ enclosure, wrapper }: Pick<Spare, "enclosure" | "wrapper">, script: string): Promise<void> {
+    await wrapper.supervise(script);
+    const [agent = 0, ...sidecars] = wrapper.pids;
+    await this.processes.released(enclosure, agent, sidecars);
   }
 
   refill(): void {
     this.#timer ??= setTimeout(() => {
       this.#timer = null;
       // Whatever stops a spare being made stops a start too, and is reported there.
-      while (this.#waiting.length < this.count) this.#waiting.push(this.#make().catch(() => null));
+      while (this.#waiting.length < this.count) this.#waiting.push(this.#make(true).catch(() => null));
     }, REFILL_AFTER_MS).unref();
   }
 
@@ -53,7 +63,7 @@ export class Spares {
     for (const spare of await Promise.all(this.#waiting.splice(0))) if (spare) await this.#discard(spare);
   }
 
-  async #make(): Promise<Spare> {
+  async #make(supervising: boolean): Promise<Spare> {
     const enclosure = this.processes.enclose();
     const folder = this.paths.run(enclosure.id);
     let wrapper: Wrapper | undefined;
@@ -61,6 +71,7 @@ export class Spares {
       folder.create();
       wrapper = await Wrapper.prepare(folder, this.processes.marker(enclosure), enclosure.cgroup);
       await this.processes.wrapped(enclosure, wrapper.pid);
+      if (supervising) await this.supervise({ enclosure, wrapper }, supervisionScript([], folder.path));
       const token = `run_${randomBytes(24).toString("base64url")}`;
       return { enclosure, folder, wrapper, token, tokenHash: createHash("sha256").update(token).digest("hex") };
     } catch (error) {

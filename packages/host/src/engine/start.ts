@@ -8,7 +8,7 @@ import { triggerVariables } from "../drivers/oneshot/launch.ts";
 import { loadDriver } from "../drivers/registry.ts";
 import { UnreadableTableError } from "../processes/source.ts";
 import { baseEnvironment, runVariables, slugOf } from "../runs/environment.ts";
-import { releaseScript } from "../runs/script.ts";
+import { agentScript, supervisionScript } from "../runs/script.ts";
 import type { Host } from "./host.ts";
 import { Run, WRAPPER_KILLED } from "./run.ts";
 import { prepareSite } from "./site.ts";
@@ -77,19 +77,17 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
   const driver = mail ? null : await loadDriver(spec.driver);
   const opening = await driver?.launch({ address, cwd, ownWorktree, env, runDir: folder.path, keepDir }, launch);
   const { command, args } = locate(opening ?? spec);
-  const script = releaseScript({
-    cwd,
-    agent: {
-      command,
-      args: [...args, ...(mail?.schedule?.args ?? [])],
-      env: { ...env, ...opening?.env, ...(mail && triggerVariables(mail, folder.file("payload.json"))) },
-    },
-    sidecars: spec.sidecars.map((sidecar) => ({
-      ...locate(sidecar),
-      env: { ...env, ...host.processes.marker(enclosure, { sidecar: true }) },
-    })),
-    deaf: mail !== null,
-  });
+  const agent = {
+    command,
+    args: [...args, ...(mail?.schedule?.args ?? [])],
+    env: { ...env, ...opening?.env, ...(mail && triggerVariables(mail, folder.file("payload.json"))) },
+  };
+  const script = agentScript(agent, cwd, mail !== null);
+  const sidecars = spec.sidecars.map((sidecar) => ({
+    ...locate(sidecar),
+    env: { ...env, ...host.processes.marker(enclosure, { sidecar: true }) },
+  }));
+  const supervision = sidecars.length > 0 && supervisionScript(sidecars, cwd);
   signal.throwIfAborted();
 
   const released = { ...site, tokenHash, heartbeatFile };
@@ -102,21 +100,21 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
 
   if (mail)
     beginHeartbeat(heartbeatFile, { name: spec.name, slug: slugOf(mail), args: mail.schedule?.args ?? [] }, Date.now());
-  // Its greeting is written while the agent is being loaded.
-  const connect = async (): Promise<unknown> => run.dialogue?.connect(folder);
-  const [pids] = await Promise.all([wrapper.release(script), connect()]);
-  await run.spawned(pids, released);
+  if (supervision) await host.spares.supervise(spare, supervision);
+  wrapper.release(script);
+  run.dialogue?.connect(folder);
+  run.spawned(wrapper.pids, released);
   wrapper.onExit = () => run.checkExit(WRAPPER_KILLED);
   await run.follow(folder).catchUp();
   await run.checkExit(wrapper.exited ? WRAPPER_KILLED : undefined);
 }
 
 /** A full disk or an unreadable process table is the host's trouble, which passes, and no failure of the agent. */
-async function takeSpare(host: Host, { key, stopping: { signal } }: Run): Promise<Spare> {
+async function takeSpare(host: Host, { key, origin, stopping: { signal } }: Run): Promise<Spare> {
   for (;;) {
     signal.throwIfAborted();
     try {
-      return await host.spares.take();
+      return await host.spares.take(origin.spec.sidecars.length > 0);
     } catch (error) {
       const passes = error instanceof UnreadableTableError || /no space left|quota exceeded/i.test(`${error}`);
       if (!passes) throw error;

@@ -69,8 +69,7 @@ async function endInput(host: Host, run: Run): Promise<void> {
 function provablyUnread(host: Host, { origin, progress, folder }: Run): boolean {
   if (origin.bootId !== host.bootId) return false;
   if (origin.oneshotSeq !== null) {
-    // A folder that someone has removed has no `pid` either.
-    return !origin.released || (folder?.numbers("pid") === null && folder.numbers("status") !== null);
+    return !origin.released || folder?.numbers("pid")?.length === 0;
   }
   if (progress.request === null) return true;
   return progress.request.start !== null && folder !== null && wasUnreadFrom(folder, progress.request.start);

@@ -15,8 +15,9 @@ export class RunFolder {
   create(): void {
     mkdirSync(this.file("tmp"), { recursive: true, mode: 0o700 });
     for (const name of ["out", "err"] as const) writeFileSync(this.file(name), "", { mode: 0o600 });
-    // These two are overwritten in place later, when the disk may be full.
-    for (const name of ["status", "sent"] as const) writeFileSync(this.file(name), " ".repeat(40), { mode: 0o600 });
+    // These are overwritten in place later, when the disk may be full.
+    for (const name of ["pid", "status", "sent"] as const)
+      writeFileSync(this.file(name), " ".repeat(40), { mode: 0o600 });
   }
 
   /** The numbers on the file's first line: none until that line is whole, and `null` if there is no such file. */

@@ -2,28 +2,22 @@ import type { Invocation } from "../containment/contain.ts";
 
 export type Program = Omit<Invocation, "env">;
 
-/** What a wrapper is released to run. */
-export interface Release {
-  cwd: string;
-  agent: Invocation;
-  sidecars: Invocation[];
-  /** The agent is told nothing on its stdin. */
-  deaf: boolean;
-}
-
 export const VARIABLE_NAME: RegExp = /^[A-Za-z_]\w*$/;
 const SIDECAR_EXEC = `become_sh -c 'exec "$@"' sh`;
 
-/** The text that releases a wrapper. It is one compound command, so sh runs none of it unless all has arrived. */
-export function releaseScript({ cwd, agent, sidecars, deaf }: Release): string {
-  const stdin = deaf ? "</dev/null" : "<&4";
+/** The text that starts the sidecars. Like the agent's, it is one compound command, so sh runs none of it unless all has arrived. */
+export function supervisionScript(sidecars: Invocation[], cwd: string): string {
   return [
     "{",
-    `agent=${quote(`{ ${become(agent, cwd, "exec")} ${stdin} 4<&-; }`)}`,
     ...sidecars.map((sidecar, index) => `sidecar${index}() { ${become(sidecar, cwd, SIDECAR_EXEC)}; }`),
     `supervise ${sidecars.map((_, index) => `sidecar${index}`).join(" ")}`,
     "}\n",
   ].join("\n");
+}
+
+/** The text that turns a waiting shell into the agent. One that is `deaf` is told nothing on its stdin. */
+export function agentScript(agent: Invocation, cwd: string, deaf: boolean): string {
+  return `${become(agent, cwd, "exec")} ${deaf ? "</dev/null" : "<&4"} 4<&- 6>&-`;
 }
 
 function become({ command, args, env }: Invocation, cwd: string, exec: string): string {

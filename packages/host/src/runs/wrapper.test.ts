@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { RunFolder } from "./folder.ts";
 import { RunInput, wasUnreadFrom } from "./input.ts";
-import { releaseScript } from "./script.ts";
+import { agentScript, supervisionScript } from "./script.ts";
 import { Wrapper } from "./wrapper.ts";
 
 const PATIENT = { timeout: 30_000, interval: 5 };
@@ -30,8 +30,8 @@ async function run(script, { env = {}, args = [] } = {}) {
   const listener = { written: vi.fn(), refused: vi.fn() };
   const input = new RunInput(folder, listener);
   const agent = { command: "/bin/sh", args: ["-c", script, "agent", ...args], env: { PATH: process.env.PATH, ...env } };
-  const release = { cwd: folder.file("tmp"), agent, sidecars: [], deaf: false };
-  await wrapper.release(releaseScript(release));
+  await wrapper.supervise(supervisionScript([], folder.path));
+  wrapper.release(agentScript(agent, folder.file("tmp"), false));
   const out = () => readFileSync(folder.file("out"), "utf8");
   return {
     folder,
@@ -138,8 +138,12 @@ test("an agent that has closed its stdin refuses a line", async () => {
   agent.input.close();
 });
 
-test("a spare that is dismissed exits, having run nothing", async () => {
-  const { folder, wrapper } = await spare();
-  await wrapper.dismiss();
-  expect([wrapper.exited, folder.numbers("pid")]).toEqual([true, null]);
-});
+test.each([false, true])(
+  "a spare that is dismissed exits, having run nothing (supervising: %s)",
+  async (supervising) => {
+    const { folder, wrapper } = await spare();
+    if (supervising) await wrapper.supervise(supervisionScript([], folder.path));
+    await wrapper.dismiss();
+    expect([wrapper.exited, folder.numbers("pid")]).toEqual([true, []]);
+  },
+);

@@ -11,21 +11,30 @@ export class Wrapper {
   /** Called when its process ends. */
   onExit: () => void = () => {};
   exited = false;
+  /** Those of the agent and its sidecars, once it supervises. */
+  pids: number[] = [];
+  readonly #toAgent: Writable;
 
   private constructor(private readonly child: ChildProcessByStdio<Writable, Readable, Readable>) {
+    this.#toAgent = child.stdio[3] as Writable;
     child.on("exit", () => {
       this.exited = true;
       this.onExit();
     });
-    // Its death is noticed where an answer is awaited.
-    child.stdin.on("error", () => {});
+    // Its death is noticed where an answer or an exit status is awaited.
+    for (const stream of [child.stdin, this.#toAgent]) stream?.on("error", () => {});
   }
 
   /** Resolves once the wrapper has joined its cgroup and made its FIFO. `marks` is its whole environment. */
   static async prepare(folder: RunFolder, marks: Record<string, string>, cgroup: string | null): Promise<Wrapper> {
     source ??= readSource();
     const wrapper = new Wrapper(
-      spawn("/bin/sh", ["-s", "torpor-wrapper"], { cwd: folder.path, env: marks, detached: true, stdio: "pipe" }),
+      spawn("/bin/sh", ["-s", "torpor-wrapper"], {
+        cwd: folder.path,
+        env: marks,
+        detached: true,
+        stdio: ["pipe", "pipe", "pipe", "pipe"],
+      }),
     );
     const join = cgroup === null ? "" : `echo $$ >${quote(cgroup)}/cgroup.procs || exit\n`;
     const path = `PATH=${quote(`/usr/bin:/bin:${process.env.PATH ?? ""}`)}\n`;
@@ -37,24 +46,26 @@ export class Wrapper {
     return this.child.pid as number;
   }
 
-  /** Resolves with the pids of the agent and its sidecars. */
-  async release(script: string): Promise<number[]> {
+  /** Sends it a `supervisionScript`, which is the last that it hears. */
+  async supervise(script: string): Promise<void> {
+    const { stdin, stdout, stderr } = this.child;
     try {
-      return (await this.#ask(script)).trim().split(" ").map(Number);
+      this.pids = (await this.#ask(script)).trim().split(" ").map(Number);
     } finally {
-      this.#letGo();
-      this.child.unref();
+      for (const stream of [stdin, stdout, stderr]) stream.destroy();
     }
+  }
+
+  /** Runs an `agentScript`. The pids are written first, so a blank `pid` proves that the agent never ran. */
+  release(script: string): void {
+    this.#toAgent.write(`{ echo ${this.pids.join(" ")} >&6 || exit; ${script}; }\n`, () => this.#toAgent.destroy());
+    this.child.unref();
   }
 
   /** Lets a wrapper that was never released exit. */
   async dismiss(): Promise<void> {
-    this.#letGo();
-    if (!this.exited) await new Promise<void>((resolve) => this.child.once("exit", () => resolve()));
-  }
-
-  #letGo(): void {
     for (const stream of this.child.stdio) stream?.destroy();
+    if (!this.exited) await new Promise<void>((resolve) => this.child.once("exit", () => resolve()));
   }
 
   /** Sends shell text, and resolves with what it prints. */
