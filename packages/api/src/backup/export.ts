@@ -21,27 +21,28 @@ async function* lines(tx: Database): AsyncGenerator<string> {
   yield lineOf(["torpor-backup", FORMAT]);
   for (const table of backedUpTables()) {
     yield lineOf(["table", table.name, table.columns]);
-    for await (const row of rowsOf(tx, table)) {
-      count++;
-      yield `${row}\n`;
+    for await (const rows of rowsOf(tx, table)) {
+      count += rows.length;
+      yield `${rows.join("\n")}\n`;
     }
   }
   yield lineOf(["end", count]);
 }
 
 /** Small rows come a page at a time. A large one comes alone, since a message can hold an answer of 64 MiB. */
-async function* rowsOf(tx: Database, { name, texts }: TableShape): AsyncGenerator<string> {
+async function* rowsOf(tx: Database, { name, texts }: TableShape): AsyncGenerator<string[]> {
   const size = ["0::bigint", ...texts.map((column) => `coalesce(octet_length("${column}"), 0)`)].join(" + ");
   const small = `case when ${size} <= ${SMALL_ROW_BYTES} then row_to_json(t.*)::text end`;
   const alone = `select row_to_json(t.*)::text as line from "${name}" t where ctid = $1::text::tid`;
   await query(tx, `declare backup no scroll cursor for select ctid::text as place, ${small} as line from "${name}" t`);
-  let page: { place: string; line: string | null }[];
-  do {
-    page = await tx.execute<(typeof page)[number]>(sql.raw(`fetch ${PAGE_ROWS} from backup`));
+  type Page = { place: string; line: string | null }[];
+  const fetchPage = (): Promise<Page> => tx.execute<Page[number]>(sql.raw(`fetch ${PAGE_ROWS} from backup`));
+  for (let page = await fetchPage(); page.length > 0; page = await fetchPage()) {
+    const lines = page.flatMap(({ line }) => line ?? []);
+    if (lines.length > 0) yield lines;
     for (const { place, line } of page) {
-      if (line !== null) yield line;
-      else for (const large of await query<{ line: string }>(tx, alone, [place])) yield large.line;
+      if (line === null) yield (await query<{ line: string }>(tx, alone, [place])).map((large) => large.line);
     }
-  } while (page.length === PAGE_ROWS);
+  }
   await query(tx, "close backup");
 }

@@ -20,8 +20,8 @@ export type Marker = z.infer<typeof marker>;
 
 export const lineOf = (mark: Marker): string => `${JSON.stringify(mark)}\n`;
 
-/** A browser signs in anew, and replies and notifications that were waiting have been sent since. */
-const LEFT_OUT = ["sign_ins", "deliveries"];
+/** A browser signs in anew, what was waiting to go out has been sent since, and the log is described again. */
+const LEFT_OUT = ["sign_ins", "deliveries", "event_stretches"];
 
 export function backedUpTables(): TableShape[] {
   return knownTables().filter(({ name }) => !LEFT_OUT.includes(name));

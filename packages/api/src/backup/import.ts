@@ -24,7 +24,12 @@ export async function importBackup(
   input: { from: Readable; force: boolean },
 ): Promise<{ rows: number }> {
   const tables = backedUpTables();
-  const replaced = sql.raw(tables.flatMap(({ name }) => (MERGED.includes(name) ? [] : `"${name}"`)).join());
+  const replaced = sql.raw(
+    tables
+      .flatMap(({ name }) => (MERGED.includes(name) ? [] : `"${name}"`))
+      .concat("event_stretches")
+      .join(),
+  );
   let rows = 0;
   await plane.db.transaction(async (tx) => {
     await tx.execute(sql`lock table hosts, ${replaced}`);

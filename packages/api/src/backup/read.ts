@@ -18,37 +18,39 @@ export async function* readBackup(input: Readable): AsyncGenerator<Batch> {
   let batch: Batch | null = null;
   let [number, count, length] = [0, 0, 0];
   let ended = false;
-  for await (const line of linesOf(input)) {
-    number++;
-    if (batch && line.startsWith("{")) {
-      batch.rows.push(line);
-      count++;
-      length += line.length;
-      if (length < BATCH_LENGTH) continue;
-      length = 0;
-      yield { ...batch, rows: batch.rows.splice(0) };
-      continue;
+  for await (const lines of linesOf(input)) {
+    for (const line of lines) {
+      number++;
+      if (batch && line.startsWith("{")) {
+        batch.rows.push(line);
+        count++;
+        length += line.length;
+        if (length < BATCH_LENGTH) continue;
+        length = 0;
+        yield { ...batch, rows: batch.rows.splice(0) };
+        continue;
+      }
+      const mark = parseMarker(line);
+      if (number === 1) checkHeading(mark);
+      if (!mark || ended) throw badRequest(`Line ${number} of the backup is damaged. Nothing was imported.`);
+      if (batch && batch.rows.length > 0) yield batch;
+      batch = mark[0] === "table" ? startTable(mark[1], mark[2]) : null;
+      ended = mark[0] === "end" && mark[1] === count;
     }
-    const mark = parseMarker(line);
-    if (number === 1) checkHeading(mark);
-    if (!mark || ended) throw badRequest(`Line ${number} of the backup is damaged. Nothing was imported.`);
-    if (batch && batch.rows.length > 0) yield batch;
-    batch = mark[0] === "table" ? startTable(mark[1], mark[2]) : null;
-    ended = mark[0] === "end" && mark[1] === count;
   }
   if (!ended) throw badRequest("The backup is incomplete. Nothing was imported.");
 }
 
 /** Since Node 24, readline also ends a line at U+2028, which JSON leaves as it is inside a string. */
-async function* linesOf(input: Readable): AsyncGenerator<string> {
+async function* linesOf(input: Readable): AsyncGenerator<string[]> {
   let partial = "";
   for await (const chunk of input.setEncoding("utf8")) {
     const lines: string[] = chunk.split("\n");
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? "";
-    yield* lines;
+    yield lines;
   }
-  if (partial) yield partial;
+  if (partial) yield [partial];
 }
 
 function checkHeading(mark: Marker | null): void {

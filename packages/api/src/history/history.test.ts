@@ -1,5 +1,5 @@
 import { days, hours, minutes, seconds } from "@torpor/core/time";
-import { events } from "@torpor/db/schema/events";
+import { eventStretches, events } from "@torpor/db/schema/events";
 import { footprints, instances } from "@torpor/db/schema/instances";
 import { proofs } from "@torpor/db/schema/proofs";
 import { rolloutClaims, rolloutMembers, rollouts } from "@torpor/db/schema/rollouts";
@@ -9,6 +9,7 @@ import { afterAll, beforeEach, expect, test } from "vitest";
 import { applyManifest } from "../agents/apply.ts";
 import { changed } from "../bus/topics.ts";
 import { recordEvents } from "../events/record.ts";
+import { describeStretches } from "../events/stretches.ts";
 import { recordReading } from "../samples/record.ts";
 import { rollUpSamples } from "../samples/roll-up.ts";
 import { createTestPlane, person } from "../testing/plane.ts";
@@ -17,7 +18,9 @@ import { pruneHistory } from "./prune.ts";
 const { plane, clock, api, close } = await createTestPlane();
 const { db } = plane;
 afterAll(close);
-beforeEach(() => db.execute(sql`truncate agents, instances, footprints, samples, events, messages restart identity`));
+beforeEach(() =>
+  db.execute(sql`truncate agents, instances, footprints, samples, events, event_stretches, messages restart identity`),
+);
 
 const note = (summary, more = {}) => ({ at: clock.now, type: "note", actor: "test", summary, ...more });
 const summaries = async (input) => (await api().events.list(input)).map(({ summary }) => summary);
@@ -158,6 +161,33 @@ test("a search reaches across the whole log", async () => {
   await recordEvents(db, [note("hay"), note("needle 2")]);
   expect(await summaries({ search: "NEEDLE" })).toEqual(["Needle 1", "needle 2"]);
   expect(await summaries({ search: "needle", since: 0, limit: 1 })).toEqual(["Needle 1"]);
+});
+
+test("filters find the same once stretches of the log have been described, and pruning takes those too", async () => {
+  const log = Array.from({ length: 4100 }, () => note("hay"));
+  for (const at of [0, 1999, 4099]) log[at] = note(`A Needle ${at}`, { address: "x/1", host: "h", type: "rare" });
+  log[2000] = note("a hay needle");
+  await recordEvents(db, log);
+  await describeStretches(plane);
+  expect(await db.$count(eventStretches)).toBe(2);
+
+  const needles = ["A Needle 0", "A Needle 1999", "A Needle 4099"];
+  for (const filter of [
+    { search: "a NEED" },
+    { search: "/1 test r" },
+    { agent: "x" },
+    { host: "h" },
+    { type: "rare" },
+  ]) {
+    expect(await summaries(filter)).toEqual(needles);
+    expect(await summaries({ ...filter, limit: 2 })).toEqual(needles.slice(1));
+    expect(await summaries({ ...filter, since: 1, before: 4100 })).toEqual(["A Needle 1999"]);
+  }
+  expect(await summaries({ search: "y n" })).toEqual(["a hay needle"]);
+
+  await db.delete(events).where(sql`id <= 2001`);
+  await pruneHistory(plane);
+  expect(await db.select({ id: eventStretches.lastId }).from(eventStretches)).toEqual([{ id: 4000 }]);
 });
 
 test("following gives the backlog and then what is new, once each", async () => {

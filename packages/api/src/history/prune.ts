@@ -48,6 +48,7 @@ export async function pruneHistory(plane: Plane, signal?: AbortSignal): Promise<
     const excess = `id <= (select max(id) from ${table}) - ${MOST_ROWS}`;
     await remove(table, `select row from (${oldest}) as oldest where ${at} < $1 or ${excess}`, keepMs);
   }
+  await query(plane.db, "delete from event_stretches where last_id < (select min(id) from events)");
   for (const { table, where, keepMs } of SPENT) {
     await remove(table, `select ctid from ${table} where ${where} limit ${BATCH}`, keepMs);
   }

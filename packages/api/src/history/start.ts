@@ -1,4 +1,5 @@
 import { hours, minutes, seconds } from "@torpor/core/time";
+import { describeStretches } from "../events/stretches.ts";
 import type { Plane } from "../plane.ts";
 import { recordReading } from "../samples/record.ts";
 import { rollUpSamples } from "../samples/roll-up.ts";
@@ -15,6 +16,7 @@ export async function startHistory(plane: Plane): Promise<() => Promise<void>> {
       Math.max(READ_EVERY_MS, MS_PER_ROW * (await recordReading(plane))),
     ),
     plane.periodic.every("roll up samples", minutes(1), (signal) => rollUpSamples(plane, signal)),
+    plane.periodic.every("describe events", minutes(1), (signal) => describeStretches(plane, signal)),
     plane.periodic.every("prune history", hours(1), (signal) => pruneHistory(plane, signal)),
   ];
   return async () => {

@@ -148,7 +148,7 @@ describe("backups", () => {
   test("one holds every table but sessions and what is on its way out, and no token", async () => {
     const backup = await backUp();
     const missing = knownTables().filter(({ name }) => !backup.includes(`\n["table","${name}"`));
-    expect(missing.map(({ name }) => name)).toEqual(["deliveries", "sign_ins"]);
+    expect(missing.map(({ name }) => name)).toEqual(["deliveries", "event_stretches", "sign_ins"]);
     expect(backup).not.toContain(server.token);
   });
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { bigserial, boolean, index, integer, pgTable, text } from "drizzle-orm/pg-core";
-import { document, moment, prose } from "../columns.ts";
+import { document, moment, prose, whole } from "../columns.ts";
 
 export const events = pgTable(
   "events",
@@ -21,12 +21,23 @@ export const events = pgTable(
   },
   (table) => [
     index("events_address").on(table.address, table.id),
-    index("events_agent").on(table.agent, table.id),
-    index("events_host").on(table.host, table.id),
-    index("events_type").on(table.type, table.id),
     index("events_critical").on(table.id).where(sql`critical`),
     index("events_unannounced").on(table.id).where(sql`unannounced`),
   ],
 );
+
+/**
+ * What occurs in a stretch of the log, so that a filter can pass over the rest. It is written in the background, where
+ * an index would be written by every wake's commit.
+ */
+export const eventStretches = pgTable("event_stretches", {
+  firstId: whole("first_id").notNull(),
+  lastId: whole("last_id").primaryKey(),
+  agents: text("agents").array(),
+  hosts: text("hosts").array(),
+  types: text("types").array(),
+  /** Each word that a search can find there, once. */
+  words: text("words").notNull(),
+});
 
 export type EventRow = typeof events.$inferSelect;

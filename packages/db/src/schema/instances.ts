@@ -42,8 +42,6 @@ export const instances = pgTable(
   (table) => [
     index("instances_agent").on(table.agent),
     index("instances_host").on(table.host),
-    // A B-tree would refuse a long id, and an agent chooses its own.
-    index("instances_session").using("hash", table.session).where(sql`session is not null`),
     index("instances_run_token").on(table.runTokenHash).where(sql`run_token_hash is not null`),
   ],
 );

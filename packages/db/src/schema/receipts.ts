@@ -19,7 +19,7 @@ export const receipts = pgTable(
     startedAt: moment("started_at").notNull(),
     endedAt: moment("ended_at").notNull(),
   },
-  (table) => [index("receipts_address").on(table.address, table.id), index("receipts_ended").on(table.endedAt)],
+  (table) => [index("receipts_address").on(table.address, table.id)],
 );
 
 export type ReceiptRow = typeof receipts.$inferSelect;
