@@ -109,7 +109,9 @@ test("a token works from the environment within its role, until it is revoked", 
 
   expect(await asViewer("hosts")).toBe(0);
   expect(await asViewer("host", "add", "sneaky")).toBe(1);
-  expect((await rig.cli("token", "ls")).stdout).not.toContain(token);
+  const { stdout } = await rig.cli("token", "ls");
+  expect(stdout).not.toContain(token);
+  expect(stdout.match(/\w+ \(you\)/g)).toEqual(["admin (you)"]);
   await rig.json("token", "revoke", id);
   expect(await asViewer("hosts")).toBe(1);
 });

@@ -30,7 +30,9 @@ export function addTokenCommands(program: Command): void {
     });
 
   waitingCommand(token, "ls", "list the tokens", ["token ls"]).action(async (options: WaitOptions) => {
-    await printResult(options, await connect(options).tokens.list.query(), printTokens);
+    const { tokens } = connect(options);
+    const [list, caller] = await Promise.all([tokens.list.query(), tokens.whoami.query()]);
+    await printResult(options, list, () => printTokens(list, "tokenId" in caller ? caller.tokenId : null));
   });
 
   waitingCommand(token, "revoke <id>", "end a token, and the sockets that it has open", ["token revoke ID"]).action(
@@ -40,10 +42,10 @@ export function addTokenCommands(program: Command): void {
   );
 }
 
-function printTokens(tokens: Outputs["tokens"]["list"]): Promise<void> {
+function printTokens(tokens: Outputs["tokens"]["list"], ownId: string | null): Promise<void> {
   return printTable(tokens, [
     { title: "id", value: (row) => row.id },
-    { title: "name", value: (row) => row.name },
+    { title: "name", value: (row) => (row.id === ownId ? `${row.name} (you)` : row.name) },
     { title: "role", value: (row) => row.role },
     { title: "scope", value: (row) => row.scope },
     { title: "status", value: (row) => row.status, color: (row) => (row.status === "active" ? "green" : "dim") },

@@ -4,6 +4,14 @@ import { note, showStatus, wipeStatus } from "./print.ts";
 const QUIET_MS = 400;
 const REFRESH_MS = 1000;
 
+let asking = false;
+
+/** Waits for a person to type. A line that updates would wipe what they have typed so far. */
+export function withoutProgress<T>(typed: Promise<T>): Promise<T> {
+  asking = true;
+  return typed.finally(() => (asking = false));
+}
+
 /**
  * Says on stderr what `work` waits for, unless it is quick. `why` is asked every second for the present reason.
  * A terminal gets one line that updates, and anything else a line whenever the reason changes.
@@ -26,7 +34,7 @@ export async function withProgress<T>(what: string, work: Promise<T>, why?: () =
     // The reason is a courtesy. Whatever goes wrong with the server, `work` reports it.
     const reason = await why?.().catch(() => null);
     if (finished) return;
-    show(reason ? `${what}: ${reason}` : what);
+    if (!asking) show(reason ? `${what}: ${reason}` : what);
     timer = setTimeout(refresh, REFRESH_MS);
   }
 

@@ -53,7 +53,7 @@ function cellOf(value: Value, most: number | undefined): string {
 
 /** The Unicode tables take longer to load than most listings take to print. */
 async function measure(cells: string[]): Promise<number[]> {
-  if (cells.every((cell) => /^[ -~…]*$/.test(cell))) return cells.map((cell) => cell.length);
+  if (cells.every((cell) => /^[ -~\u2026]*$/.test(cell))) return cells.map((cell) => cell.length);
   const { default: stringWidth } = await import("string-width");
   return cells.map((cell) => stringWidth(cell));
 }
