@@ -29,7 +29,7 @@ export function stateOf({ state, stale }: Instance): string {
 }
 
 /** What a person most needs to know about it, first. */
-export function whyOf(instance: Instance): string | null {
+function whyOf(instance: Instance): string | null {
   const { error, waiting, blockers, suspendsAt, sideProcesses } = instance;
   const parts = [
     instance.closedAt && "closed",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { text, texts, word } from "./fields.ts";
 
-export const OCCASIONS = [
+const OCCASIONS = [
   "approval",
   "recycled",
   "teardown_failed",

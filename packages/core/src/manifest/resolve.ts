@@ -5,7 +5,7 @@ import type { Manifest } from "./schema.ts";
 import type { AgentSpec, DriverName } from "./spec.ts";
 import { variablesIn } from "./variables.ts";
 
-export const DEFAULT_COMMANDS: Partial<Record<DriverName, string>> = {
+const DEFAULT_COMMANDS: Partial<Record<DriverName, string>> = {
   "claude-code": "claude",
   codex: "codex",
   omp: "omp",
