@@ -3,18 +3,14 @@ import { stageSizes } from "@torpor/core/rollout/stages";
 import { isAnyOf } from "@torpor/db/any-of";
 import type { Database } from "@torpor/db/database";
 import { query } from "@torpor/db/query";
-import { footprints, type InstanceRow, instances } from "@torpor/db/schema/instances";
-import { type RolloutRow, rolloutClaims, rolloutMembers } from "@torpor/db/schema/rollouts";
-import { and, eq, isNull, ne, sql } from "drizzle-orm";
+import { instances } from "@torpor/db/schema/instances";
+import { type RolloutRow, rolloutClaims } from "@torpor/db/schema/rollouts";
+import { and, eq, isNull, type SQL } from "drizzle-orm";
 import type { Act } from "../events/transact.ts";
 import { layPolicies } from "./policies.ts";
 
 /** How many warm instances get a policy at a time. They may all be overdue, and should not all go cold at once. */
 const WARM_BATCH = 10;
-
-export type CandidateRow = Pick<InstanceRow, "address" | "agent" | "host" | "override" | "status"> & {
-  pssBytes: number;
-};
 
 const ENROL = `
   insert into rollout_members (rollout, address)
@@ -31,20 +27,15 @@ const MARK_LAID = `
     ) as waiting where state = 'cold' or place <= $2)
   returning address`;
 
-export function readCandidates(db: Database, agents: string[]): Promise<CandidateRow[]> {
-  const { address, agent, host, override, status } = instances;
-  const pssBytes = sql`coalesce(${footprints.pssBytes}, 0)`.mapWith(Number);
-  return db
-    .select({ address, agent, host, override, status, pssBytes })
-    .from(instances)
-    .leftJoin(footprints, and(eq(footprints.address, address), ne(instances.state, "cold")))
-    .where(and(isAnyOf(agent, agents), isNull(instances.closedAt)));
-}
+/** The instances that a rollout over these agents is made of. */
+export const isCandidate = (agents: string[]): SQL | undefined =>
+  and(isAnyOf(instances.agent, agents), isNull(instances.closedAt));
+
+const MEMBERS =
+  "select to_json(array(select address from rollout_members where rollout = $1 order by address)) as members";
 
 export async function readMembers(db: Database, id: string): Promise<string[]> {
-  const { address } = rolloutMembers;
-  const rows = await db.select({ address }).from(rolloutMembers).where(eq(rolloutMembers.rollout, id)).orderBy(address);
-  return rows.map((row) => row.address);
+  return (await query<{ members: string[] }>(db, MEMBERS, [id]))[0]?.members ?? [];
 }
 
 export async function claimedBy(db: Database, id: string): Promise<string[]> {
@@ -52,11 +43,16 @@ export async function claimedBy(db: Database, id: string): Promise<string[]> {
   return rows.map(({ agent }) => agent);
 }
 
-/** Brings the cohort up to the size of its stage. */
-export async function growCohort({ tx }: Act, { id, stages, stage }: RolloutRow): Promise<void> {
-  const candidates = await readCandidates(tx, await claimedBy(tx, id));
-  const size = stageSizes(stages, candidates.length)[stage - 1] ?? 0;
-  await query(tx, ENROL, [id, JSON.stringify(newcomers(candidates, new Set(await readMembers(tx, id)), size))]);
+/** Brings the cohort up to the size of its stage, and returns how many it has. */
+export async function growCohort({ tx }: Act, { id, stages, stage }: RolloutRow): Promise<number> {
+  const candidates = await tx
+    .select({ address: instances.address, host: instances.host })
+    .from(instances)
+    .where(isCandidate(await claimedBy(tx, id)));
+  const members = new Set(await readMembers(tx, id));
+  const joining = newcomers(candidates, members, stageSizes(stages, candidates.length)[stage - 1] ?? 0);
+  await query(tx, ENROL, [id, JSON.stringify(joining)]);
+  return members.size + joining.length;
 }
 
 /** Gives the policy to the next few members that don't have it. */

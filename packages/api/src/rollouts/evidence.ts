@@ -41,28 +41,41 @@ const CYCLES = `${SUBJECTS}
         order by position desc limit 1))
   group by cohort`;
 
+const MEMBERS = `
+  with members as (
+    select address, after_event, after_message from rollout_members
+    join instances using (address) join rollout_claims using (rollout, agent)
+    where rollout = $1 and after_event is not null)`;
+
+const COUNT_MESSAGES = `count(*)::int as messages, count(*) filter (where status <> 'answered')::int as "failedMessages"`;
+const HAS_ENDED = "status in ('answered', 'failed', 'interrupted')";
+
+const COHORT_MESSAGES = `${MEMBERS}
+  select true as cohort, ${COUNT_MESSAGES} from members join lateral (
+    select status from messages where address = members.address and position > after_message order by position desc limit 200
+  ) as recent on ${HAS_ENDED}`;
+
 /**
  * What a member was sent before it joined counts for the control, so that the last stage has one too. The control is
- * only a rate to compare with, so in a large fleet each instance adds a share of 20,000 messages.
+ * only a rate to compare with, so instances add equal shares to a sample of about $2 messages.
  */
-const MESSAGES = `${SUBJECTS}
-  select recent.cohort, count(*)::int as messages, count(*) filter (where status <> 'answered')::int as "failedMessages"
-  from subjects join lateral (
-    (select true as cohort, status from messages
-      where subjects.cohort and address = subjects.address and position > after_message order by position desc limit 200)
-    union all
-    (select false, status from messages
-      where address = subjects.address and position <= coalesce(after_message, ${Number.MAX_SAFE_INTEGER})
-      order by position desc limit (select least(200, ceil(20000.0 / greatest(count(*), 1))) from subjects))
-  ) as recent on status in ('answered', 'failed', 'interrupted')
-  group by 1`;
+const CONTROL_MESSAGES = `${SUBJECTS},
+  sample as (select address, after_message from subjects order by hashtext(address) limit $2::int)
+  select false as cohort, ${COUNT_MESSAGES} from sample join lateral (
+    select status from messages
+    where address = sample.address and position <= coalesce(after_message, ${Number.MAX_SAFE_INTEGER})
+    order by position desc limit (select least(200, ceil($2::int / greatest(count(*), 1.0))) from sample)
+  ) as recent on ${HAS_ENDED}`;
 
-const INCIDENTS = `${SUBJECTS}
+/** Until a message of the cohort has failed, no gate depends on the control's rate, and it is only shown. */
+const CONTROL_SAMPLE = { shown: 1000, judged: 20_000 };
+
+const INCIDENTS = `${MEMBERS}
   select case type when 'resume_failed' then 'lost_conversation' when 'flush_failed' then 'failed_flush'
       when 'stop_failed' then 'survivor' else 'failed_wake' end as kind,
     count(*)::int as count, (array_agg(summary order by id))[1] as first
-  from subjects join events using (address)
-  where id > after_event and id > (select min(after_event) from subjects)
+  from members join events using (address)
+  where id > after_event and id > (select min(after_event) from members)
     and (type in ('resume_failed', 'flush_failed', 'stop_failed') or type = 'receipt' and data->>'reason' = 'start_failed')
   group by 1 order by 1`;
 
@@ -81,10 +94,13 @@ const NOTHING: GroupFigures = {
 type Part = Partial<GroupFigures> & { cohort: boolean; unlaid?: number };
 
 export async function gatherEvidence(db: Database, { id, stageAfterEvent }: RolloutRow): Promise<Evidence> {
+  const sent = await query<Part>(db, COHORT_MESSAGES, [id]);
+  const sample = sent[0]?.failedMessages ? CONTROL_SAMPLE.judged : CONTROL_SAMPLE.shown;
   const parts = [
+    ...sent,
     ...(await query<Part>(db, HOLDINGS, [id])),
     ...(await query<Part>(db, CYCLES, [id, stageAfterEvent])),
-    ...(await query<Part>(db, MESSAGES, [id])),
+    ...(await query<Part>(db, CONTROL_MESSAGES, [id, sample])),
   ];
   const incidents = [...(await query<Evidence["incidents"][number]>(db, INCIDENTS, [id]))];
   const evidence = { cohort: { ...NOTHING }, control: { ...NOTHING }, incidents, unlaid: 0 };

@@ -5,11 +5,13 @@ import { faultInStages, stageSizes } from "@torpor/core/rollout/stages";
 import type { RolloutPreview } from "@torpor/core/rollout/views";
 import type { Database } from "@torpor/db/database";
 import { agents } from "@torpor/db/schema/agents";
+import { footprints, type InstanceRow, instances } from "@torpor/db/schema/instances";
+import { and, eq, ne, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { Caller } from "../auth/caller.ts";
 import { badRequest, notFound } from "../errors.ts";
 import type { Plane } from "../plane.ts";
-import { type CandidateRow, readCandidates } from "./cohort.ts";
+import { isCandidate } from "./cohort.ts";
 
 export const planInput = z.object({
   // A record drops `__proto__`, and a selector that lost its only label would select the whole fleet.
@@ -56,9 +58,8 @@ export async function previewRollout(plane: Plane, _caller: Caller, input: PlanI
   const manifests = new Map(specs.map((spec) => [spec.name, spec.policy]));
   const order = joiningOrder(await readCandidates(plane.db, [...manifests.keys()]));
   const sizes = stageSizes(input.stages, order.length);
-  const isOverdue = ({ agent, override, status }: CandidateRow): boolean => {
+  const isOverdue = ({ agent, override, idleSince }: Candidate): boolean => {
     const { residency, idleTimeoutMs = 0 } = { ...manifests.get(agent), ...override, ...policy };
-    const idleSince = status?.idleSince ?? null;
     return residency === "on-demand" && idleSince !== null && idleSince + idleTimeoutMs <= plane.now();
   };
   const stages = input.stages.map((label, index) => {
@@ -72,4 +73,20 @@ export async function previewRollout(plane: Plane, _caller: Caller, input: PlanI
     };
   });
   return { agents: [...manifests.keys()], skipped, manifestLines: overrideLines(policy), stages };
+}
+
+type Candidate = Pick<InstanceRow, "address" | "agent" | "host" | "override"> & {
+  idleSince: number | null;
+  pssBytes: number;
+};
+
+function readCandidates(db: Database, agents: string[]): Promise<Candidate[]> {
+  const { address, agent, host, override, status } = instances;
+  const idleSince = sql<number | null>`(${status}->>'idleSince')::float8`;
+  const pssBytes = sql<number>`coalesce(${footprints.pssBytes}, 0)::float8`;
+  return db
+    .select({ address, agent, host, override, idleSince, pssBytes })
+    .from(instances)
+    .leftJoin(footprints, and(eq(footprints.address, address), ne(instances.state, "cold")))
+    .where(isCandidate(agents));
 }

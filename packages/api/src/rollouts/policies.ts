@@ -1,19 +1,22 @@
-import type { Address } from "@torpor/core/address/address";
-import { formatAddress } from "@torpor/core/address/address";
+import { isDeepStrictEqual } from "node:util";
+import { type Address, formatAddress } from "@torpor/core/address/address";
 import { overrideLines } from "@torpor/core/manifest/override-lines";
 import type { Policy } from "@torpor/core/manifest/spec";
 import { joinsAtBirth } from "@torpor/core/rollout/cohort";
+import { isAnyOf } from "@torpor/db/any-of";
 import type { Database } from "@torpor/db/database";
 import { instances } from "@torpor/db/schema/instances";
 import { type RolloutRow, rolloutClaims, rolloutMembers, rollouts } from "@torpor/db/schema/rollouts";
 import { and, eq, type SQL } from "drizzle-orm";
 import type { Act } from "../events/transact.ts";
-import { setOverride } from "../instances/override.ts";
+import { issueOrders } from "../orders/issue.ts";
 
 type Override = Partial<Policy> | null;
 
 /** Gives these instances what lies on them now: every completed policy, then that of a cohort that they are in. */
 export async function layPolicies(act: Act, which: SQL): Promise<void> {
+  // Before the policies are read, or one that is dropped meanwhile would be laid again.
+  const current = await lockOverrides(act, which);
   const { address } = instances;
   const rows = await act.tx
     .select({ address, policy: rollouts.policy, status: rollouts.status, laid: rolloutMembers.afterEvent })
@@ -29,11 +32,23 @@ export async function layPolicies(act: Act, which: SQL): Promise<void> {
     overrides.set(row.address, row.status === "completed" || row.laid !== null ? { ...below, ...row.policy } : below);
   }
   const alike = new Map<string, string[]>();
-  for (const [address, override] of overrides) {
+  for (const { address, override: before } of current) {
+    const override = overrides.get(address) ?? null;
+    if (isDeepStrictEqual(override, before)) continue;
     const text = JSON.stringify(override);
     if (!alike.get(text)?.push(address)) alike.set(text, [address]);
   }
-  for (const [text, addresses] of alike) await setOverride(act, addresses, JSON.parse(text));
+  for (const [text, addresses] of alike) {
+    const policy: Override = JSON.parse(text);
+    await act.tx.update(instances).set({ override: policy }).where(isAnyOf(address, addresses));
+    await issueOrders(act, addresses, { type: "override", policy });
+  }
+}
+
+/** As `lockInstances`, but it reads little of each, since they may be the whole fleet. */
+export function lockOverrides({ tx }: Act, which: SQL): Promise<{ address: string; override: Override }[]> {
+  const { address, override } = instances;
+  return tx.select({ address, override }).from(instances).where(which).orderBy(address).for("no key update");
 }
 
 /** The override that a new instance is born with. It joins a cohort by its hash. */

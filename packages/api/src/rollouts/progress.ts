@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { judgeGates, type Ruling, rule } from "@torpor/core/rollout/gates";
+import type { Evidence } from "@torpor/core/rollout/views";
 import { isAnyOf } from "@torpor/db/any-of";
 import { events } from "@torpor/db/schema/events";
 import { instances } from "@torpor/db/schema/instances";
 import { type RolloutRow, rolloutClaims, rollouts } from "@torpor/db/schema/rollouts";
 import { eq, max } from "drizzle-orm";
 import type { Act } from "../events/transact.ts";
-import { lockInstances } from "../instances/find.ts";
 import { claimedBy, growCohort, layOnNextBatch, readMembers } from "./cohort.ts";
 import { gatherEvidence } from "./evidence.ts";
-import { layPolicies } from "./policies.ts";
+import { layPolicies, lockOverrides } from "./policies.ts";
 
 /** Each of these takes a locked row, and keeps it up to date. */
 
@@ -35,8 +35,7 @@ export function mark(
 
 export async function beginStage(act: Act, row: RolloutRow, stage: number): Promise<void> {
   const [last] = await act.tx.select({ id: max(events.id) }).from(events);
-  await growCohort(act, { ...row, stage });
-  const size = (await readMembers(act.tx, row.id)).length;
+  const size = await growCohort(act, { ...row, stage });
   const summary = `Stage ${stage} of ${row.stages.length} (${row.stages[stage - 1]}) began, with a cohort of ${size}.`;
   await mark(act, row, "stage", summary, { stage, stageAfterEvent: last?.id ?? 0 });
   await layOnNextBatch(act, row.id);
@@ -45,7 +44,11 @@ export async function beginStage(act: Act, row: RolloutRow, stage: number): Prom
 
 /** Looks at the evidence, and stores it if it has changed. */
 export async function weigh(act: Act, row: RolloutRow): Promise<Ruling> {
-  const evidence = await gatherEvidence(act.tx, row);
+  return ruleOn(act, row, await gatherEvidence(act.tx, row));
+}
+
+/** Keeps `why` in line with the evidence and the status. */
+export async function ruleOn(act: Act, row: RolloutRow, evidence: Evidence): Promise<Ruling> {
   const ruling = rule(judgeGates(evidence, row));
   const byHand = row.manual ? `Every gate has passed. To go on: torpor rollout advance ${row.id}` : null;
   const pause = row.status === "paused" ? `It is paused. To go on: torpor rollout resume ${row.id}` : null;
@@ -67,10 +70,13 @@ export async function undo(act: Act, row: RolloutRow, status: "rolled_back" | "a
   await liftPolicy(act, row);
 }
 
-export async function liftPolicy(act: Act, { id }: RolloutRow): Promise<void> {
-  const claimed = isAnyOf(instances.agent, await claimedBy(act.tx, id));
+export async function liftPolicy(act: Act, { id, status }: RolloutRow): Promise<void> {
+  const bearers =
+    status === "completed"
+      ? isAnyOf(instances.agent, await claimedBy(act.tx, id))
+      : isAnyOf(instances.address, await readMembers(act.tx, id));
   // Removing an agent locks its instances before its claims, and the other order would deadlock with that.
-  await lockInstances(act, claimed);
+  await lockOverrides(act, bearers);
   await act.tx.delete(rolloutClaims).where(eq(rolloutClaims.rollout, id));
-  await layPolicies(act, claimed);
+  await layPolicies(act, bearers);
 }

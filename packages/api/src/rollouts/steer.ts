@@ -5,7 +5,7 @@ import { badRequest, refused } from "../errors.ts";
 import { type Act, transact } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
 import { claimedBy } from "./cohort.ts";
-import { advance, liftPolicy, mark, undo, weigh } from "./progress.ts";
+import { advance, liftPolicy, mark, ruleOn, undo, weigh } from "./progress.ts";
 import { findRollout, getRollout, isUnderWay, type RolloutInput } from "./read.ts";
 
 type Steering = (plane: Plane, caller: Caller, input: RolloutInput) => Promise<Rollout>;
@@ -27,7 +27,7 @@ const setStatus = (status: "paused" | "running", verb: string): Steering =>
   steering(async (act, row) => {
     requireUnderWay(row);
     if (row.status !== status) await mark(act, row, verb, `${act.actor} ${verb} it.`, { status });
-    await weigh(act, row);
+    if (row.evidence) await ruleOn(act, row, row.evidence);
   });
 
 export const pauseRollout: Steering = setStatus("paused", "paused");
