@@ -1,24 +1,13 @@
 import { randomUUID } from "node:crypto";
-import type { Client } from "@torpor/client/router";
 import { days, hours } from "@torpor/core/time";
-import type { Rig } from "../../e2e/rig/rig.ts";
 import { until } from "../../e2e/rig/until.ts";
+import { untilSettled, withQuestion } from "./fleet.ts";
 import type { Stopwatch } from "./stopwatch.ts";
 
 const address = "agent/0";
 
-/** Calls the API's procedures in an order that makes each do its real work, and leaves the fleet as it was. */
-export async function callProcedures(rig: Rig, watch: Stopwatch): Promise<void> {
-  const api = timing(rig.api, watch);
-  await read(api, rig, watch);
-  await operate(api, rig);
-  await administer(api, rig);
-  await adopt(api, rig);
-  await watch.time("events.follow", () => firstOf((on) => rig.api.events.follow.subscribe({ since: 0 }, on)));
-  await watch.time("fleet.changes", () => firstOf((on) => rig.api.fleet.changes.subscribe(undefined, on)));
-}
-
-async function read(api: Client, rig: Rig, watch: Stopwatch): Promise<void> {
+export async function read(watch: Stopwatch): Promise<void> {
+  const { api, rig } = watch;
   const { name: host } = (await api.hosts.list.query())[0] as { name: string };
   await api.hosts.scan.query({ name: host });
   await api.agents.list.query();
@@ -42,7 +31,10 @@ async function read(api: Client, rig: Rig, watch: Stopwatch): Promise<void> {
     address: { address },
     host: { host },
     critical: { critical: true },
+    "rare type": { type: "host.added" },
     search: { search: "?!" },
+    // The worst case: every stretch of the log has both words, and no event has the phrase.
+    phrase: { search: "went agent" },
   };
   for (const [name, filter] of Object.entries(filters)) {
     await watch.time(`events.list ${name}`.trim(), () => rig.api.events.list.query(filter));
@@ -52,7 +44,7 @@ async function read(api: Client, rig: Rig, watch: Stopwatch): Promise<void> {
   await watch.time("GET /metrics", async () => (await rig.http("/metrics")).text());
 }
 
-async function operate(api: Client, rig: Rig): Promise<void> {
+export async function operate({ api, rig }: Stopwatch): Promise<void> {
   await api.instances.wake.mutate({ address });
   await api.instances.expect.mutate({ address });
   await api.instances.tree.query({ address });
@@ -70,6 +62,8 @@ async function operate(api: Client, rig: Rig): Promise<void> {
   await api.instances.suspend.mutate({ address });
   await api.instances.reap.mutate({ address });
   await api.instances.close.mutate({ address });
+  await api.instances.move.mutate({ address: "agent/2" });
+  await api.instances.adopt.mutate({ address: "agent/3", session: randomUUID() });
 
   await api.agents.pause.mutate({ name: "agent" });
   const waiting = await rig.post("agent/1");
@@ -78,14 +72,11 @@ async function operate(api: Client, rig: Rig): Promise<void> {
   await api.messages.retry.mutate({ id: waiting.id });
   await rig.api.messages.wait.query({ id: waiting.id });
 
-  const asking = rig.send("asker", { ask: { title: "May I?" } });
-  const approval = await until("the question", async () => (await rig.api.approvals.list.query())[0]);
-  await api.approvals.decide.mutate({ id: approval.id, decision: "allow" });
-  await asking;
-  await api.schedules.runNow.mutate({ agent: "asker", id: "yearly" });
+  await withQuestion(rig, (id) => api.approvals.decide.mutate({ id, decision: "allow" }));
+  await rig.api.messages.wait.query({ id: (await api.schedules.runNow.mutate({ agent: "asker", id: "yearly" })).id });
 }
 
-async function administer(api: Client, rig: Rig): Promise<void> {
+export async function administer({ api, rig }: Stopwatch): Promise<void> {
   const { path, source } = await rig.api.agents.get.query({ name: "agent" });
   await api.agents.declare.mutate({ path, source, timezone: "UTC", reload: true });
   await rig.apply("spare", { script: "true" });
@@ -101,7 +92,7 @@ async function administer(api: Client, rig: Rig): Promise<void> {
   await api.tokens.revoke.mutate({ id });
 }
 
-async function adopt(api: Client, rig: Rig): Promise<void> {
+export async function rollOut({ api, rig }: Stopwatch): Promise<void> {
   const plan = { select: { name: "agent" }, set: ["lifecycle.idle_timeout_seconds=600"], stages: ["1", "25%", "100%"] };
   await api.rollouts.preview.query(plan);
   const { id } = await api.rollouts.start.mutate({ ...plan, manual: true });
@@ -111,34 +102,20 @@ async function adopt(api: Client, rig: Rig): Promise<void> {
   await api.rollouts.resume.mutate({ id });
   await api.rollouts.abort.mutate({ id });
 
+  const whole = await rig.api.rollouts.start.mutate({ ...plan, manual: true, minCycles: 0 });
+  for (const _stage of plan.stages) {
+    await until("its gates", async () => (await rig.api.rollouts.get.query({ id: whole.id })).ready);
+    await api.rollouts.advance.mutate({ id: whole.id });
+    await untilSettled(rig);
+  }
+  await api.rollouts.drop.mutate({ id: whole.id });
+}
+
+export async function prove({ api, rig }: Stopwatch): Promise<void> {
   await api.proofs.warning.query({ agent: "asker" });
   const proof = await api.proofs.start.mutate({ agent: "asker" });
   await api.proofs.list.query();
   await api.proofs.get.query({ id: proof.id });
   await api.proofs.cancel.mutate({ id: proof.id });
   await until("the proof to end", async () => (await rig.api.proofs.get.query({ id: proof.id })).status !== "running");
-}
-
-/** The first thing that a subscription sends. */
-function firstOf(
-  subscribe: (on: { onData(data: unknown): void; onError(error: unknown): void }) => { unsubscribe(): void },
-): Promise<unknown> {
-  let subscription: { unsubscribe(): void };
-  return new Promise((onData, onError) => {
-    subscription = subscribe({ onData, onError });
-  }).finally(() => subscription.unsubscribe());
-}
-
-/** The same client, which times each call under the name of its procedure. */
-function timing(api: Client, watch: Stopwatch): Client {
-  type Procedures = Record<string, Record<string, Record<string, (input: unknown) => Promise<unknown>>>>;
-  const level = (next: (name: string) => unknown): object => new Proxy({}, { get: (_, name) => next(String(name)) });
-  return level((noun) =>
-    level((verb) =>
-      level((kind) => (input: unknown) => {
-        const call = (api as unknown as Procedures)[noun]?.[verb]?.[kind];
-        return watch.time(`${noun}.${verb}`, async () => call?.(input));
-      }),
-    ),
-  ) as Client;
 }
