@@ -11,13 +11,22 @@ const ENGINE_SETTINGS: Record<string, string> = {
   // The other methods rely on calls that Emscripten drops.
   wal_sync_method: "fsync",
   // The system's page cache does the rest.
-  shared_buffers: "4MB",
+  shared_buffers: "2MB",
+  // All of its shared memory is resident from the start, used or not, and this would round it up.
+  huge_pages: "off",
+  // The least that Postgres allows.
+  transaction_buffers: "16",
+  serializable_buffers: "16",
+  multixact_member_buffers: "16",
+  max_pred_locks_per_transaction: "10",
   // Lock tables are sized for every process that a server could have, and this one has just one.
   max_connections: "2",
   superuser_reserved_connections: "0",
   autovacuum_worker_slots: "1",
   max_wal_senders: "0",
-  max_locks_per_transaction: "512",
+  max_locks_per_transaction: "256",
+  // WebAssembly never gives memory back, and `analyze` holds 300 rows for each unit of this.
+  default_statistics_target: "10",
   min_wal_size: "16MB",
   max_wal_size: "64MB",
   log_min_error_statement: "panic",

@@ -5,24 +5,28 @@ interface MemoryNode {
   contents?: Uint8Array | Record<string, MemoryNode> | null;
 }
 
-/** What only initdb and extensions read. PL/pgSQL stays, for migrations. */
-const UNNEEDED = /^pgxs$|(?<!^plpgsql)\.so$|\.(bki|sql)$/;
+/** All that Postgres reads once it has started. We use no extension but PL/pgSQL, no ICU collation and no zone but UTC. */
+const NEEDED = /^(plpgsql\.so|UTC)$/;
 
-/** PGlite holds its installation in memory, as views of one 6 MB buffer. This copies the third that we use, and frees it. */
+/** PGlite holds its installation in memory, as views of one 6 MB buffer. This copies the little that we use, and frees it. */
 export function shedBundle(engine: PGlite): void {
   const bundles = new Set<ArrayBuffer>();
 
-  function visit(node: MemoryNode): void {
-    const { contents } = node;
-    if (contents instanceof Uint8Array) {
-      if (contents.byteOffset > 0) bundles.add(contents.buffer as ArrayBuffer);
-      node.contents = contents.slice();
-    } else if (contents) {
-      for (const [name, child] of Object.entries(contents)) if (!UNNEEDED.test(name)) visit(child);
+  function visit(folder: Record<string, MemoryNode>): void {
+    for (const [name, node] of Object.entries(folder)) {
+      const { contents } = node;
+      if (!(contents instanceof Uint8Array)) visit(contents ?? {});
+      else if (contents.byteLength < contents.buffer.byteLength) {
+        bundles.add(contents.buffer as ArrayBuffer);
+        if (NEEDED.test(name)) node.contents = contents.slice();
+        else removeFile(node);
+      }
     }
   }
 
-  visit(engine.Module.FS.lookupPath("/", {}).node as MemoryNode);
+  const { FS } = engine.Module;
+  const removeFile = (node: MemoryNode): void => FS.unlink(FS.getPath(node as never));
+  visit({ "/": FS.lookupPath("/", {}).node as MemoryNode });
   // PGlite keeps a reference of its own, so the buffer has to be detached.
   structuredClone(null, { transfer: [...bundles] });
 }
