@@ -28,6 +28,11 @@ test("a home is marked with its format, and one in a later format is refused", a
   await expect(lockHome(home, "agentd")).rejects.toThrow(/newer Torpor/);
 });
 
+test("a home that is a plain file is refused by name", async () => {
+  writeFileSync(join(home, "file"), "");
+  await expect(lockHome(join(home, "file"), "server")).rejects.toThrow(/file is not a folder.*TORPOR_HOME/);
+});
+
 test("a file that names a living process locks nothing", async () => {
   writeFileSync(join(home, "server.lock"), `${process.ppid}`);
   expect(await lockOwner(home, "server")).toBeNull();

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { closeSync, constants, existsSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, constants, existsSync, mkdirSync, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { unless } from "../processes/errno.ts";
@@ -31,7 +31,8 @@ const pathOf = (home: string, role: HomeRole): string => join(home, `${role}.loc
 
 /** Makes this process the only one of its role in `home`. The kernel lets go when it exits, however it does. */
 export async function lockHome(home: string, role: HomeRole): Promise<HomeLock> {
-  mkdirSync(home, { recursive: true, mode: 0o700 });
+  unless(["EEXIST"], () => mkdirSync(home, { recursive: true, mode: 0o700 }));
+  if (!statSync(home).isDirectory()) throw new Error(`${home} is not a folder. Move it away, or set TORPOR_HOME.`);
   checkFormat(home);
   const path = pathOf(home, role);
   let fd = tryLock(path, "exclusive");
