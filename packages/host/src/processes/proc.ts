@@ -18,6 +18,7 @@ const MARKER_ENTRY = new RegExp(`(?:^|\0)${MARKER}=([^\0]*)`);
 
 const buffer = Buffer.allocUnsafe(4 * KiB);
 const readAside = promisify(read);
+const idleBuffers: Buffer[] = [];
 
 /** A third of the cost of `readFileSync`, which counts when the whole table is read. */
 function readShort(path: string): string {
@@ -32,10 +33,11 @@ function readShort(path: string): string {
 /** One trip to the thread pool, where `readFile` makes five. */
 async function readShortAside(path: string): Promise<string> {
   const fd = openSync(path, "r");
+  const buffer = idleBuffers.pop() ?? Buffer.allocUnsafeSlow(2 * KiB);
   try {
-    const { buffer, bytesRead } = await readAside(fd, Buffer.allocUnsafe(2 * KiB), 0, 2 * KiB, null);
-    return buffer.toString("latin1", 0, bytesRead);
+    return buffer.toString("latin1", 0, (await readAside(fd, buffer, 0, buffer.length, null)).bytesRead);
   } finally {
+    idleBuffers.push(buffer);
     closeSync(fd);
   }
 }
