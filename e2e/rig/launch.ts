@@ -1,7 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ALLOCATOR_ENV } from "@torpor/core/allocator";
 import { createCgroup, killProcessesUnder, removeCgroup } from "./leftovers.ts";
 
 export const BIN: string = fileURLToPath(new URL("../../bin/torpor.js", import.meta.url));
@@ -75,7 +74,7 @@ export class Launcher {
       ...[process.execPath, bin, ...args],
     ];
     // Nothing of the developer's own Torpor, harnesses or keys gets in.
-    const usual = { PATH: process.env.PATH, HOME: this.dir, TORPOR_HOME: home, ...ALLOCATOR_ENV };
+    const usual = { PATH: process.env.PATH, HOME: this.dir, TORPOR_HOME: home };
     const env = { ...usual, ...this.defaults.env, ...options.env };
     const started = new Program(spawn(program, rest, { cwd, env }));
     started.child.stdin?.on("error", () => {});

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { root } from "./checkout.mjs";
 import { licencesOf } from "./licences.mjs";
-import { collectAssets, deferImports } from "./plugins.mjs";
+import { collectAssets, deferImports, rewriteSource, shakeZod } from "./plugins.mjs";
 
 const dist = join(root, "dist");
 
@@ -22,10 +22,13 @@ const SHARED = {
   logLevel: "warning",
 };
 
+/** Bundled apart, or the daemons would also load whatever parts of a shared library the other commands use. */
+const DAEMONS = "cli-daemons-become";
+
 /**
- * Makes two bundles. The front is what every command loads, as one CommonJS file, which Node starts much sooner than
- * modules. Whatever it reaches by `import()` is in the second, split so that each command loads only what it uses.
- * A file that both import exists twice, so they must share no state. A failure leaves dist/ as it was.
+ * The front is what every command loads, as one CommonJS file, which Node starts much sooner than modules. Whatever it
+ * reaches by `import()` is in other bundles, split so that each command loads only what it uses. A file that two
+ * bundles import exists twice, so they must share no state. A failure leaves dist/ as it was.
  */
 export async function bundle() {
   const deferred = {};
@@ -37,9 +40,25 @@ export async function bundle() {
     format: "cjs",
     plugins: [deferImports(deferred)],
   });
-  const rest = await build({
+  const { [DAEMONS]: daemons, ...commands } = deferred;
+  const bundles = [front, ...(await Promise.all([split({ [DAEMONS]: daemons }, assets), split(commands, assets)]))];
+  const schema = await manifestSchema();
+
+  mkdirSync(dist, { recursive: true });
+  for (const name of readdirSync(dist)) if (name !== "web") rmSync(join(dist, name), { recursive: true });
+  for (const { path, contents } of bundles.flatMap(({ outputFiles }) => outputFiles)) writeFileSync(path, contents);
+  for (const [copy, source] of assets) cpSync(source, join(dist, copy), { recursive: true });
+  writeFileSync(join(dist, "agent.schema.json"), `${JSON.stringify(schema, null, 2)}\n`);
+  writeFileSync(
+    join(dist, "licences.txt"),
+    licencesOf(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+  );
+}
+
+function split(entryPoints, assets) {
+  return build({
     ...SHARED,
-    entryPoints: deferred,
+    entryPoints,
     outdir: dist,
     format: "esm",
     splitting: true,
@@ -48,19 +67,8 @@ export async function bundle() {
     // CommonJS libraries require Node's own modules at run time.
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     alias: { "abort-controller": "./scripts/build/native-abort.mjs" },
-    plugins: [collectAssets(assets)],
+    plugins: [rewriteSource(collectAssets(assets), shakeZod)],
   });
-  const schema = await manifestSchema();
-
-  mkdirSync(dist, { recursive: true });
-  for (const name of readdirSync(dist)) if (name !== "web") rmSync(join(dist, name), { recursive: true });
-  for (const { path, contents } of [...front.outputFiles, ...rest.outputFiles]) writeFileSync(path, contents);
-  for (const [copy, source] of assets) cpSync(source, join(dist, copy), { recursive: true });
-  writeFileSync(join(dist, "agent.schema.json"), `${JSON.stringify(schema, null, 2)}\n`);
-  writeFileSync(
-    join(dist, "licences.txt"),
-    licencesOf([front, rest].flatMap(({ metafile }) => Object.keys(metafile.inputs))),
-  );
 }
 
 async function manifestSchema() {

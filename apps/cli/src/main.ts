@@ -6,7 +6,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") reportFailure(error);
   process.exit();
 });
-// A daemon must outlive the terminal or pipe that it logs to.
+// A note that can't be shown is no reason to stop.
 process.stderr.on("error", () => {});
 
 buildProgram().parseAsync().catch(reportFailure);

@@ -17,14 +17,14 @@ export function addDaemonCommands(program: Command): void {
   )
     .addOption(memoryBudget())
     .option("--apply <path...>", "apply these manifests once it serves")
-    .action(async (options) => (await import("../daemons/up.ts")).up(options));
+    .action(async (options) => (await import("../daemons/become.ts")).up(options));
 
   serving(
     command(program, "server", "run the control plane and the dashboard alone", [
       "server",
       "server --listen 0.0.0.0 --tls-cert cert.pem --tls-key key.pem --public-url https://torpor.example.com:8677",
     ]),
-  ).action(async (options) => (await import("../daemons/server.ts")).server(options));
+  ).action(async (options) => (await import("../daemons/become.ts")).server(options));
 
   command(program, "agentd", "run a host's daemon; its token is TORPOR_HOST_TOKEN", [
     "agentd --server https://torpor.example.com --memory-budget 8GiB",
@@ -33,7 +33,7 @@ export function addDaemonCommands(program: Command): void {
     .addOption(memoryBudget())
     .addOption(allowInsecure())
     .addOption(new Option("--supervised").hideHelp())
-    .action(async (options) => (await import("../daemons/agentd.ts")).agentd(options));
+    .action(async (options) => (await import("../daemons/become.ts")).agentd(options));
 
   waitingCommand(program, "down", "stop what runs from this home; busy agents go on running", ["down", "down --force"])
     .option("--force", "end busy agents too")

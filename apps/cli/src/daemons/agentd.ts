@@ -1,16 +1,14 @@
 import { FORCE_SIGNAL } from "@torpor/agentd/request-stop";
 import { startAgentd } from "@torpor/agentd/start";
-import { urlOf } from "@torpor/client/endpoint";
 import { version } from "../../../../package.json";
-import { allowsInsecure } from "../connect.ts";
+import { allowsInsecure, checkEndpoint } from "../connect.ts";
 import { EXIT, Failure } from "../failure.ts";
 import { torporHome } from "../home.ts";
 import { note } from "../output/print.ts";
 import { describeLeftRunning } from "./left-running.ts";
 import { stopSignal } from "./stop-signals.ts";
-import { trimMemoryAtRest } from "./trim-memory.ts";
 
-interface AgentdOptions {
+export interface AgentdOptions {
   server: string;
   memoryBudget?: number;
   allowInsecure?: boolean;
@@ -24,12 +22,7 @@ const SIGNALLED = 75;
 export async function agentd({ server, memoryBudget, allowInsecure, supervised }: AgentdOptions): Promise<void> {
   const token = process.env.TORPOR_HOST_TOKEN;
   if (!token) throw new Failure(EXIT.badInput, "TORPOR_HOST_TOKEN is not set. Get one with: torpor host add NAME");
-  const endpoint = { url: server, token, allowInsecure: allowInsecure || allowsInsecure() };
-  try {
-    urlOf(endpoint, "/");
-  } catch (error) {
-    throw new Failure(EXIT.badInput, (error as Error).message);
-  }
+  const endpoint = checkEndpoint({ url: server, token, allowInsecure: allowInsecure || allowsInsecure() });
   // If `up` is killed, so are we: the next `up` needs the home's lock, and its agentd adopts our runs.
   if (supervised) process.on("disconnect", () => process.exit(EXIT.failed)).channel?.unref();
 
@@ -45,7 +38,6 @@ export async function agentd({ server, memoryBudget, allowInsecure, supervised }
     // The terminal of `up` is for a person, who needs to hear only of trouble.
     log: supervised ? (level, text) => level === "warn" && note(`agentd: ${text}`) : undefined,
   });
-  trimMemoryAtRest();
   if (supervised) process.send?.("started");
 
   const stop = (force: boolean) => (): void => {

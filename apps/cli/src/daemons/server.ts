@@ -8,7 +8,6 @@ import { EXIT, Failure } from "../failure.ts";
 import { torporHome } from "../home.ts";
 import { print, printJson } from "../output/print.ts";
 import { stopSignal } from "./stop-signals.ts";
-import { trimMemoryAtRest } from "./trim-memory.ts";
 
 export interface ServeOptions extends JsonOption {
   port: number;
@@ -38,7 +37,6 @@ export async function serve({ tlsCert: cert, tlsKey: key, ...options }: ServeOpt
   if (!cert !== !key) throw new Failure(EXIT.badInput, "--tls-cert and --tls-key go together.");
   const home = torporHome();
   await lockHome(home, "server");
-  trimMemoryAtRest();
   return startServer({
     ...options,
     home,

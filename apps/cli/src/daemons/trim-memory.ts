@@ -1,16 +1,17 @@
 import { seconds } from "@torpor/core/time";
+import { tuneAllocator } from "./allocator.ts";
 
 const LOOK_MS = seconds(3);
 /** A daemon that used less than this share of a core since the last look is at rest. */
-const RESTING_SHARE = 0.015;
-const WORTH_GROWTH = 1.04;
+const RESTING_SHARE = 0.025;
+const WORTH_GROWTH = 1.02;
 
 /**
- * Gives back what a burst of work made the heap grow by, once the burst is over. V8 would keep most of it for good.
- * That takes up to a tenth of a second, so it is done only at rest, and only when there is something to gain.
+ * Gives back what a burst of work made the heap grow by, once the burst is over. V8 and glibc would keep most of it for
+ * good. That takes up to a tenth of a second, so it is done only at rest, and only when there is something to gain.
  */
 export function trimMemoryAtRest(): void {
-  if (!process.features.inspector) return;
+  const trimAllocator = tuneAllocator();
   let cpu = process.cpuUsage();
   let trimmedBytes = 0;
   setInterval(async () => {
@@ -18,7 +19,8 @@ export function trimMemoryAtRest(): void {
     cpu = process.cpuUsage();
     if ((user + system) / 1000 > RESTING_SHARE * LOOK_MS) return;
     if (process.memoryUsage.rss() < trimmedBytes * WORTH_GROWTH) return;
-    await collectAllGarbage();
+    if (process.features.inspector) await collectAllGarbage();
+    trimAllocator?.();
     trimmedBytes = process.memoryUsage.rss();
   }, LOOK_MS).unref();
 }

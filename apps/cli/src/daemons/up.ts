@@ -7,7 +7,7 @@ import { type ServeOptions, serve } from "./server.ts";
 import { stopSignal } from "./stop-signals.ts";
 import { Supervisor } from "./supervisor.ts";
 
-interface UpOptions extends ServeOptions {
+export interface UpOptions extends ServeOptions {
   memoryBudget?: number;
   apply?: string[];
 }

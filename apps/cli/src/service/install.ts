@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { ALLOCATOR_ENV } from "@torpor/core/allocator";
 import { allowsInsecure, checkEndpoint } from "../connect.ts";
 import type { JsonOption } from "../declare.ts";
 import { EXIT, Failure } from "../failure.ts";
@@ -80,7 +79,7 @@ function describe({ server, memoryBudget, system, tlsCert, tlsKey, ...options }:
   // A service starts with a bare PATH, on which harnesses are seldom found. Another user gets their own home.
   const env = {
     PATH,
-    ...ALLOCATOR_ENV,
+
     ...((system === undefined || TORPOR_HOME) && { TORPOR_HOME: torporHome() }),
     ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS: resolve(NODE_EXTRA_CA_CERTS) }),
   };

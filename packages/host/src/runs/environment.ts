@@ -1,5 +1,4 @@
 import { delimiter } from "node:path";
-import { ALLOCATOR_ENV } from "@torpor/core/allocator";
 import type { Launch } from "@torpor/core/lifecycle/effects";
 import type { Mail } from "@torpor/core/lifecycle/words";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
@@ -53,9 +52,7 @@ const NOT_OURS_TO_PASS =
 export function inheritable(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const passes = (name: string): boolean =>
     VARIABLE_NAME.test(name) && !NOT_OURS_TO_PASS.test(name) && !NESTING_MARKERS.has(name);
-  return Object.fromEntries(
-    Object.entries(env).filter(([name, value]) => passes(name) && value !== ALLOCATOR_ENV[name]),
-  );
+  return Object.fromEntries(Object.entries(env).filter(([name]) => passes(name)));
 }
 
 /** What a host adds to every agent's environment. */
