@@ -176,6 +176,32 @@ test("a conversation that began outside is adopted, but not while another proces
   expect(await seat.show()).toMatchObject({ session, workspace: cwd });
 });
 
+test("a wake of Codex follows its config as it is now, and not as the conversation began", async () => {
+  const args = ["-c", 'approval_policy="never"', "-c", 'sandbox_mode="danger-full-access"'];
+  const seat = await Seat.open(rig, model, "codex", "tightened", { run: { args } });
+  await seat.send("Hello");
+  await seat.suspend();
+  const confined = ["-c", 'sandbox_mode="workspace-write"', "-c", "sandbox_workspace_write.network_access=true"];
+  await seat.apply({ run: { args: [...confined, "-c", 'model="newer"'] } });
+  await seat.send("Hello");
+  await seat.suspend();
+  const config = join(seat.home, ".codex/config.toml");
+  writeFileSync(config, readFileSync(config, "utf8").replace(/^sandbox_mode.*/m, ""));
+  await seat.apply({});
+  await seat.send("Hello");
+  await seat.suspend();
+  const turns = readFileSync(seat.transcripts()[0] as string, "utf8").match(/^.*"type":"turn_context".*$/gm) ?? [];
+  expect(turns.map((line) => JSON.parse(line).payload)).toMatchObject([
+    { approval_policy: "never", sandbox_policy: { type: "danger-full-access" }, model: "mock-model" },
+    {
+      approval_policy: "on-request",
+      sandbox_policy: { type: "workspace-write", network_access: true },
+      model: "newer",
+    },
+    { sandbox_policy: { type: "read-only" }, model: "mock-model" },
+  ]);
+});
+
 async function byHand({ harness }: Seat, session: string, cwd: string): Promise<void> {
   const run = promisify(execFile)(harness.command, ["-p", "--session-id", session], { cwd, env: harness.env });
   run.child.stdin?.end("Remember MARKoutside");

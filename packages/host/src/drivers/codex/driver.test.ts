@@ -14,17 +14,19 @@ const terminals = (thread, fence, ...data) => ({
 });
 const idle = { id: "thread/read#1", result: { thread: { status: { type: "idle" } } } };
 
+const UNGUARDED = { approval_policy: "never", sandbox_mode: "danger-full-access" };
+
 async function ready() {
   const codex = await Exchange.open("codex");
   codex.hear(initialized, { id: "thread/start#", result: { thread: { id: ID, path: null } } });
   return codex;
 }
 
-async function resuming() {
+async function resuming(config = {}) {
   const place = temporaryPlace();
   writeLines(join(place.cwd, `.codex/sessions/2027/01/02/rollout-2027-${ID}.jsonl`), { type: "response_item" });
   const codex = await Exchange.open("codex", { place, session: { id: ID, used: true, memo: null } });
-  codex.hear(initialized);
+  codex.hear(initialized, { id: "config/read#", result: { config } });
   return codex;
 }
 
@@ -49,6 +51,29 @@ test.each([
 ])("%s is %s", async (message, type) => {
   const said = (await resuming()).hear({ id: "thread/resume#", error: { code: -32600, message } });
   expect(said.reports).toMatchObject([{ type }]);
+});
+
+test.each([
+  [{}, { approvalPolicy: "on-request", permissions: ":read-only" }, "startFailed"],
+  [{ ...UNGUARDED, model: "new" }, { model: "new" }, "ready"],
+  [
+    { ...UNGUARDED, default_permissions: "mine", model: "new", model_provider: "other" },
+    { permissions: "mine" },
+    "startFailed",
+  ],
+])("an unguarded thread is not ready until it is told to follow the config %j", async (config, changes, ifRefused) => {
+  const codex = await resuming(config);
+  const settings = {
+    approvalPolicy: "never",
+    model: "old",
+    modelProvider: "openai",
+    sandbox: { type: "dangerFullAccess" },
+  };
+  const result = { thread: { id: ID }, initialTurnsPage: { data: [{}] }, ...settings };
+  const said = codex.hear({ id: "thread/resume#", result });
+  expect([said.reports, said.sent.map(({ params }) => params)]).toEqual([[], [{ threadId: ID, ...changes }]]);
+  const refused = codex.hear({ id: "thread/settings/update#", error: { message: "not allowed" } });
+  expect(only(refused, "ready", "startFailed")).toMatchObject([{ type: ifRefused }]);
 });
 
 test("a sub-agent and its terminals are jobs, and its turns answer nothing", async () => {

@@ -15,7 +15,7 @@ import type { CodexState, CodexStep } from "./state.ts";
 import { deliver, interrupt, turns } from "./turns.ts";
 import { usage } from "./usage.ts";
 
-/** Codex's app server. Its sandbox and approval policy are left to its own config. */
+/** Codex's app server. Its sandbox and approval policy are left to its own config, at every wake. */
 export const codexDriver: Driver<CodexState> = {
   async launch(place, { spec, session }) {
     const { transcript, notices } = await recall(codexTranscripts(place), place, session);
@@ -23,6 +23,8 @@ export const codexDriver: Driver<CodexState> = {
       ...STARTING,
       cwd: place.cwd,
       resuming: transcript,
+      stored: null,
+      configured: null,
       threadId: null,
       path: null,
       threads: [],

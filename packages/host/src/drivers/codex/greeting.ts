@@ -3,6 +3,7 @@ import { call, notify, type Peer } from "../harness/json-rpc.ts";
 import { becomeReady, failStart } from "../harness/turns.ts";
 import { sessionReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
+import { changesFor, configuredIn, isUnguarded, storedIn } from "./settings.ts";
 import { type CodexState, type CodexStep, updateThread } from "./state.ts";
 
 export function greet(step: CodexStep): void {
@@ -26,8 +27,10 @@ export const greeting: Partial<Peer<CodexState>> = {
       step.report({ type: "traits", traits: { version: userAgent.match(/\/(\S+)/)?.[1] ?? null, mcpServers: [] } });
       notify(step, "initialized");
       const { cwd, resuming } = step.state;
-      if (resuming) call(step, "thread/resume", { threadId: resuming.id, cwd, ...LAST_TURN_ONLY });
-      else call(step, "thread/start", { cwd });
+      if (resuming) {
+        call(step, "thread/resume", { threadId: resuming.id, cwd, ...LAST_TURN_ONLY });
+        call(step, "config/read", { cwd });
+      } else call(step, "thread/start", { cwd });
       call(step, "account/read", {});
     },
 
@@ -51,7 +54,27 @@ export const greeting: Partial<Peer<CodexState>> = {
       if (thread.id !== resuming.id || turns.data.length === 0) {
         return failStart(step, "resumeFailed", noHistory("Codex", resuming));
       }
-      open(step, resuming.id, resuming.path);
+      step.set({ threadId: thread.id, stored: storedIn(result) });
+      followConfig(step);
+    },
+
+    "config/read"(step, { result, error }) {
+      step.set({ configured: configuredIn(result) });
+      if (step.state.configured) return followConfig(step);
+      failStart(step, "startFailed", `Codex could not show its config: ${error ?? "its reply was not understood"}`);
+    },
+
+    "thread/settings/update"(step, { error }) {
+      const { resuming, stored, configured } = step.state;
+      // An administrator's requirements may forbid what the config asks for, and then the stricter policy stays.
+      if (error !== null && stored && configured && isUnguarded(stored, configured)) {
+        return failStart(
+          step,
+          "startFailed",
+          `Codex would go on without the approvals or the sandbox of its config: ${error}`,
+        );
+      }
+      if (resuming) open(step, resuming.id, resuming.path);
     },
 
     "account/read"(step, { result, error }) {
@@ -70,6 +93,14 @@ export const greeting: Partial<Peer<CodexState>> = {
     },
   },
 };
+
+function followConfig(step: CodexStep): void {
+  const { resuming, stored, configured } = step.state;
+  if (!resuming || !stored || !configured) return;
+  const changes = changesFor(stored, configured);
+  if (Object.keys(changes).length === 0) open(step, resuming.id, resuming.path);
+  else call(step, "thread/settings/update", { threadId: resuming.id, ...changes });
+}
 
 function open(step: CodexStep, id: string, path: string | null): void {
   step.set({ threadId: id, path });

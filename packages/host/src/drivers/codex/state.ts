@@ -3,6 +3,7 @@ import type { Asking } from "../harness/questions.ts";
 import type { Step } from "../harness/step.ts";
 import type { Job, Turns } from "../harness/turns.ts";
 import type { Transcript } from "../transcripts/store.ts";
+import type { Configured, Stored } from "./settings.ts";
 
 /** A request of Codex's that waits for a person. */
 export type Ask = { id: RpcId } & (
@@ -24,6 +25,9 @@ export interface Thread {
 export interface CodexState extends Turns, Asking<Ask> {
   cwd: string;
   resuming: Transcript | null;
+  /** The settings of the resumed thread and of the config, which come in either order. */
+  stored: Stored | null;
+  configured: Configured | null;
   threadId: string | null;
   /** Where Codex writes its transcript. */
   path: string | null;
