@@ -49,7 +49,7 @@ test("a session that never had a turn is started anew if it is gone", async () =
 test("being signed out is not a lost conversation", async () => {
   const said = (await resuming(true)).hear(initialized(LOADS), {
     id: loaded.id,
-    error: { message: "Authentication required" },
+    error: { code: -32000, message: "Please log in" },
   });
   expect(only(said, "startFailed", "resumeFailed")).toMatchObject([{ type: "startFailed" }]);
 });
@@ -100,4 +100,14 @@ test("cost is counted from where the last run left it", async () => {
     { type: "usage", usage: { costUsd: 0.5 } },
     { type: "session", memo: "2.5" },
   ]);
+});
+
+test("a request that names its call only by id shows what the agent said of that call", async () => {
+  const request = permission("allow_once");
+  const said = (await inTurn()).hear(
+    update("tool_call", { toolCallId: "c", title: "Clean up", kind: "execute" }),
+    update("tool_call_update", { toolCallId: "c", rawInput: { command: "rm -r build" } }),
+    { ...request, params: { ...request.params, toolCall: { toolCallId: "c" } } },
+  );
+  expect(only(said, "asked")).toMatchObject([{ question: { title: "Clean up: rm -r build", detail: "rm -r build" } }]);
 });

@@ -22,6 +22,7 @@ export const acpDriver: Driver<AcpState> = {
       replayed: false,
       output: "",
       toolSinceText: false,
+      calls: [],
       spentUsd: Number.isFinite(spentUsd) ? spentUsd : null,
       asks: [],
     });

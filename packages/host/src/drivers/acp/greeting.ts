@@ -5,6 +5,7 @@ import { becomeReady, failStart } from "../harness/turns.ts";
 import type { AcpState, AcpStep } from "./state.ts";
 
 const PROTOCOL_VERSION = 1;
+const AUTH_REQUIRED = -32000;
 
 export const CANNOT_RESUME: string =
   "this agent declares neither loadSession nor session resume, so ending it would lose the conversation. " +
@@ -59,14 +60,14 @@ export const greeting: Partial<Peer<AcpState>> = {
       open(step);
     },
 
-    "session/load"(step, { error }) {
-      if (error !== null) return lost(step, error);
+    "session/load"(step, { error, code }) {
+      if (error !== null) return lost(step, error, code);
       if (step.state.used && !step.state.replayed) return lost(step, "it accepted the id, and replayed no history");
       open(step);
     },
 
-    "session/resume"(step, { error }) {
-      if (error !== null) return lost(step, error);
+    "session/resume"(step, { error, code }) {
+      if (error !== null) return lost(step, error, code);
       const detail = "the agent resumed the session, but can't load one, so its history could not be checked";
       if (step.state.used) step.report({ type: "notice", event: "resume_unverified", detail });
       open(step);
@@ -78,10 +79,9 @@ function startAnew(step: AcpStep): void {
   call(step, "session/new", { cwd: step.state.cwd, mcpServers: [] } satisfies NewSessionRequest);
 }
 
-function lost(step: AcpStep, why: string): void {
+function lost(step: AcpStep, why: string, code?: unknown): void {
   // The conversation is still there for whoever signs in, so this must not lead to a new one.
-  if (/^Authentication required/i.test(why))
-    return failStart(step, "startFailed", `the agent is not signed in: ${why}`);
+  if (code === AUTH_REQUIRED) return failStart(step, "startFailed", `the agent is not signed in: ${why}`);
   if (!step.state.used) return startAnew(step);
   failStart(
     step,

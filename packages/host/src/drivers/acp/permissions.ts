@@ -4,22 +4,47 @@ import * as z from "zod";
 import { describeEdit } from "../harness/edits.ts";
 import { type Peer, type RpcId, respond } from "../harness/json-rpc.ts";
 import { openAsk, permission, shellIn, takeAsk, withdrawAsk } from "../harness/questions.ts";
-import type { AcpState, AcpStep, Ask } from "./state.ts";
+import type { AcpState, AcpStep, Ask, ToolCall } from "./state.ts";
+
+const callUpdate = z.object({
+  toolCallId: z.string().catch(""),
+  status: z.string().nullish(),
+  title: z.string().nullish(),
+  kind: z.string().nullish(),
+  rawInput: z.unknown().optional(),
+  content: z.unknown().optional(),
+});
 
 const request = z.object({
-  toolCall: z.object({
-    title: z.string().nullish(),
-    kind: z.string().nullish(),
-    rawInput: z.unknown().optional(),
-    content: z.unknown().optional(),
-  }),
+  toolCall: callUpdate,
   options: z.array(z.object({ optionId: z.string(), kind: z.string() })),
 });
+
+/** Notes a `tool_call` or a `tool_call_update`, for as long as the call may yet ask. */
+export function trackCall(step: AcpStep, update: unknown): void {
+  const news = callUpdate.parse(update);
+  const others = step.state.calls.filter(({ toolCallId }) => toolCallId !== news.toolCallId);
+  const ended = news.status === "completed" || news.status === "failed";
+  step.set({ calls: ended ? others : [...others, updated(step.state, news)] });
+}
+
+/** An update gives only the fields that have changed. */
+function updated({ calls }: AcpState, news: ToolCall): ToolCall {
+  const known = calls.find(({ toolCallId }) => toolCallId === news.toolCallId);
+  return {
+    toolCallId: news.toolCallId,
+    title: news.title ?? known?.title,
+    kind: news.kind ?? known?.kind,
+    rawInput: news.rawInput ?? known?.rawInput,
+    content: news.content ?? known?.content,
+  };
+}
 
 export const permissions: Partial<Peer<AcpState>> = {
   requests: {
     "session/request_permission"(step, params, id) {
-      const { toolCall, options } = request.parse(params);
+      const { toolCall: news, options } = request.parse(params);
+      const toolCall = updated(step.state, news);
       const optionOf = (kind: string) => options.find((option) => option.kind === kind)?.optionId ?? null;
       const ask: Ask = {
         id,

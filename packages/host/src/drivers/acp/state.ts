@@ -10,6 +10,15 @@ export interface Ask {
   reject: string | null;
 }
 
+/** What has been said of a tool call that has not ended. */
+export interface ToolCall {
+  toolCallId: string;
+  title?: string | null;
+  kind?: string | null;
+  rawInput?: unknown;
+  content?: unknown;
+}
+
 export interface AcpState extends Turns, Asking<Ask> {
   cwd: string;
   sessionId: string | null;
@@ -22,6 +31,8 @@ export interface AcpState extends Turns, Asking<Ask> {
   /** What it has said in this turn since its last tool call, or before it if nothing has followed. */
   output: string;
   toolSinceText: boolean;
+  /** A request for permission need give no more of its call than the id. */
+  calls: ToolCall[];
   /** What the session has cost so far. Agents count it across resumes, so it is the session's memo. */
   spentUsd: number | null;
 }

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { call, notify, type Peer } from "../harness/json-rpc.ts";
 import { answered, type Ending, endRequest, failed, interrupted, promptOf } from "../harness/turns.ts";
 import { CANNOT_RESUME, reportSession } from "./greeting.ts";
-import { cancelAsks } from "./permissions.ts";
+import { cancelAsks, trackCall } from "./permissions.ts";
 import type { AcpState, AcpStep } from "./state.ts";
 
 export function deliver(step: AcpStep, mail: Mail): void {
@@ -27,7 +27,10 @@ const count = z.number().catch(0);
 const promptReply = z
   .object({
     stopReason: z.string(),
-    usage: z.object({ inputTokens: count, outputTokens: count, cachedReadTokens: count }).nullish().catch(null),
+    usage: z
+      .object({ inputTokens: count, outputTokens: count, cachedReadTokens: count, cachedWriteTokens: count })
+      .nullish()
+      .catch(null),
   })
   .catch({ stopReason: "no stop reason" });
 
@@ -44,18 +47,20 @@ const notification = z.object({
   }),
 });
 
+const raw = z.object({ update: z.unknown() });
+
 export const turns: Partial<Peer<AcpState>> = {
   replies: {
     "session/prompt"(step, { tag, result, error }) {
       if (tag !== `${step.state.request}`) return;
       const { stopReason, usage } = promptReply.parse(result);
       if (usage && usage.inputTokens + usage.outputTokens > 0) {
-        const inputTokens = usage.inputTokens + usage.cachedReadTokens;
+        const inputTokens = usage.inputTokens + usage.cachedReadTokens + usage.cachedWriteTokens;
         step.report({ type: "usage", usage: { inputTokens, outputTokens: usage.outputTokens, costUsd: null } });
       }
       cancelAsks(step);
       endRequest(step, error === null ? endingOf(stopReason, step.state.output) : failed(error));
-      step.set({ output: "" });
+      step.set({ output: "", calls: [] });
     },
   },
 
@@ -68,7 +73,9 @@ export const turns: Partial<Peer<AcpState>> = {
         if (kind.endsWith("_message_chunk") && !step.state.replayed) step.set({ replayed: true });
       } else if (kind === "agent_message_chunk" && content) said(step, content.text);
       else if (kind === "usage_update" && cost) spent(step, cost.amount);
+      else if (kind === "tool_call_update") trackCall(step, raw.parse(params).update);
       else if (kind === "tool_call") {
+        trackCall(step, raw.parse(params).update);
         step.set({ toolSinceText: true });
         step.report({ type: "toolCall", name: title ?? "tool" });
       }

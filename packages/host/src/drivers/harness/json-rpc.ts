@@ -9,6 +9,7 @@ export interface Reply {
   tag: string;
   result: unknown;
   error: string | null;
+  code: unknown;
 }
 
 export interface Peer<State> {
@@ -34,7 +35,7 @@ export function respond<State>(step: Step<State>, id: RpcId, result: object): vo
 const envelope = z.object({
   id: z.union([z.string(), z.number()]).nullish(),
   method: z.string().optional(),
-  error: z.object({ message: z.string(), data: z.unknown().optional() }).nullish(),
+  error: z.object({ code: z.unknown().optional(), message: z.string(), data: z.unknown().optional() }).nullish(),
 });
 
 /** A driver's `read`, for a harness that speaks JSON-RPC. */
@@ -49,7 +50,7 @@ export function readingRpc<State>(peer: Peer<State>): (state: State, line: strin
       const [called = "", ...tag] = `${id}`.split("#");
       const why = error ? `${error.message}${error.data ? ` ${JSON.stringify(error.data)}` : ""}` : null;
       if (why !== null) step.log(`${called} failed: ${why}`);
-      return replies.get(called)?.(step, { tag: tag.join("#"), result: frame.result, error: why });
+      return replies.get(called)?.(step, { tag: tag.join("#"), result: frame.result, error: why, code: error?.code });
     }
     if (id === undefined || id === null) return notifications.get(method)?.(step, frame.params);
 
