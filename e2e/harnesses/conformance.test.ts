@@ -43,7 +43,6 @@ describe.each([...HARNESSES, ...TERMINALS])("%s", (driver) => {
     for (let cycle = 0; cycle <= 10; cycle++) {
       words.push(`MARK${cycle}`);
       expect(await seat.send(`Remember MARK${cycle}`)).toMatchObject({ status: "answered", output: `saw:${words}` });
-      if (cycle === 10) break;
       sessions.add((await seat.suspend()).session);
       expect(processesUnder(seat.home)).toEqual([]);
     }
@@ -51,8 +50,11 @@ describe.each([...HARNESSES, ...TERMINALS])("%s", (driver) => {
     // Harnesses count from the start of a session, and a wake must not count that again.
     const { usage } = await seat.until((instance) => instance.usage.outputTokens >= 110);
     expect(usage).toMatchObject({ inputTokens: 1100, outputTokens: 110 });
-    const prices = { "claude-code": 0.0006, codex: 0, "terminal-claude-code": 0 };
-    expect(usage.costUsd ?? 0).toBeCloseTo(11 * (prices[driver as keyof typeof prices] ?? 0.00015), 6);
+    const price = driver.endsWith("claude-code") ? 0.0006 : 0.00015;
+    const calls = Math.round((usage.costUsd ?? 0) / price);
+    // Interactive Claude Code also pays for up to two tries at a title, and its last run's cost may come with the next.
+    const expected = { codex: [0], "terminal-claude-code": [10, 11, 12, 13] };
+    expect(expected[driver as keyof typeof expected] ?? [11]).toContain(calls);
   });
 
   test("its answer is streamed while it is written", async () => {
@@ -141,9 +143,13 @@ describe.each([...HARNESSES, ...TERMINALS])("%s", (driver) => {
 
     await seat.send("Hello again");
     expect(await until("a new MCP server", () => isAlive(seat.mcpPid()) && seat.mcpPid())).not.toBe(before);
-    if (driver === "claude-code" || driver === "codex") {
+    if (driver !== "acp" && driver !== "terminal-claude-code") {
       const { traits } = await seat.until((instance) => instance.traits.mcpServers?.[0]?.status === "connected");
-      expect(traits.mcpServers).toEqual([{ name: "probe", status: "connected" }]);
+      expect(traits).toEqual({
+        version: expect.any(String),
+        auth: expect.any(String),
+        mcpServers: [{ name: "probe", status: "connected" }],
+      });
     }
     await seat.suspend();
   });

@@ -32,6 +32,8 @@ test.concurrent("Claude Code's plans and questions are answered from Torpor, and
   expect((await seat.ended(question)).output).toContain("teal");
 
   expect((await seat.send("!touch bang")).status).toBe("answered");
+  for (const text of ["exit", "Look in C:\\"])
+    expect(await seat.send(text)).toMatchObject({ status: "answered", generation: 1 });
   expect([existsSync(seat.path("bang")), settings()]).toEqual([false, before]);
 });
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-/** Holds a terminal run's tmux socket and its scripts. `bridge.mjs` and the hooks use the same names. */
+/** Holds a terminal run's tmux socket and its scripts. The bridge and the hooks use the same names. */
 export const terminalFolder = (runDir: string): string => join(runDir, "terminal");
 
 export const screenFile = (keepDir: string): string => join(keepDir, "screen.txt");

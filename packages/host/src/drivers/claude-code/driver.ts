@@ -3,13 +3,11 @@ import type { Driver } from "../driver.ts";
 import { readingFrames, Step, stepping } from "../harness/step.ts";
 import { STARTING } from "../harness/turns.ts";
 import { keepTranscript } from "../transcripts/keep.ts";
-import { recall } from "../transcripts/recall.ts";
-import { refuseIfRegistered } from "../transcripts/sole-process.ts";
 import { greet } from "./greeting.ts";
 import { read } from "./read.ts";
 import type { ClaudeState } from "./state.ts";
 import { tell } from "./tell.ts";
-import { claudeTranscripts, likelyPath, registeredFor } from "./transcripts.ts";
+import { claudeTranscripts, likelyPath, recallClaude } from "./transcripts.ts";
 
 /** No permission mode is among these: that is for the user's settings and the manifest to say. */
 const FLAGS = [
@@ -20,7 +18,8 @@ const FLAGS = [
 
 /** Claude Code in its stream-json mode. */
 export const claudeCodeDriver: Driver<ClaudeState> = {
-  async launch(place, { spec, session, parked }) {
+  async launch(place, launch) {
+    const { spec, parked } = launch;
     // In this mode Claude says that it has registered our hook, and never calls it.
     const bare = spec.args.includes("--bare") || /^(1|true|yes|on)$/i.test(place.env.CLAUDE_CODE_SIMPLE ?? "");
     if (bare && spec.askTools.length > 0) {
@@ -28,15 +27,13 @@ export const claudeCodeDriver: Driver<ClaudeState> = {
         "with --bare or CLAUDE_CODE_SIMPLE, Claude Code would run the tools in run.ask_tools without asking",
       );
     }
-    const store = claudeTranscripts(place);
-    const { transcript, notices } = await recall(store, place, session);
-    if (transcript) await refuseIfRegistered(transcript, await registeredFor(store, transcript.id));
+    const { transcript, notices } = await recallClaude(place, launch);
     const id = transcript?.id ?? randomUUID();
 
     const step = new Step<ClaudeState>({
       ...STARTING,
       request: parked.mail?.seq ?? null,
-      session: transcript ?? { id, path: await likelyPath(store, place, id) },
+      session: transcript ?? { id, path: await likelyPath(place, id) },
       resumed: transcript !== null,
       gated: matcherFor(["AskUserQuestion", "ExitPlanMode", ...spec.askTools]),
       uuid: null,

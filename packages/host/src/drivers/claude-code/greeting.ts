@@ -6,10 +6,7 @@ import { request } from "./control.ts";
 import { strand } from "./deferral.ts";
 import { readInFlight } from "./proof.ts";
 import type { ClaudeStep } from "./state.ts";
-import { TIMER_HOOK } from "./timers.ts";
-
-/** About 23 days, the longest that Claude's timer can count. */
-const HOOK_TIMEOUT_SECONDS = 2_000_000;
+import { HOOK_TIMEOUT_SECONDS, TIMER_HOOK } from "./timers.ts";
 
 export function greet(step: ClaudeStep): void {
   const hook = {

@@ -4,6 +4,7 @@ import { giveProof, jobObstacle, type Obstacle, turnObstacle } from "../harness/
 import { askWhatIsInFlight } from "./control.ts";
 import { canDefer, defer } from "./deferral.ts";
 import type { ClaudeState, ClaudeStep } from "./state.ts";
+import { nextTimer } from "./timers.ts";
 
 const TOO_OLD = "this Claude Code does not report its work in flight. Upgrade it (2.1.358 does)";
 
@@ -12,7 +13,7 @@ const status = z.object({
   work_in_flight: z.object({
     busy: z.boolean(),
     background_tasks: z.number(),
-    session_cron_list: z.array(z.object({ next_fire_at: z.number().nullish() })),
+    session_cron_list: nextTimer,
   }),
 });
 
@@ -34,8 +35,7 @@ export function readInFlight(step: ClaudeStep, response: unknown): Status | null
     step.report({ type: "unknown", detail: TOO_OLD });
     return null;
   }
-  const due = data.work_in_flight.session_cron_list.flatMap((timer) => timer.next_fire_at ?? []);
-  step.set({ timerAt: due.length > 0 ? Math.min(...due) : null });
+  step.set({ timerAt: data.work_in_flight.session_cron_list });
   if (step.state.phase === "ready") step.report({ type: "timer", at: step.state.timerAt });
   return data;
 }

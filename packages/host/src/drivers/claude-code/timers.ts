@@ -1,5 +1,15 @@
+import * as z from "zod";
 import { reply, replyToHook } from "./control.ts";
 import type { ClaudeStep } from "./state.ts";
+
+/** About 23 days, the longest that Claude's timer can count. */
+export const HOOK_TIMEOUT_SECONDS = 2_000_000;
+
+/** Claude's list of its timers, as the time when the next is due. */
+export const nextTimer: z.ZodType<number | null> = z
+  .array(z.object({ next_fire_at: z.number().nullish() }))
+  .transform((timers) => timers.flatMap((timer) => timer.next_fire_at ?? []))
+  .transform((due) => (due.length > 0 ? Math.min(...due) : null));
 
 export const TIMER_HOOK: { matcher: string; hookCallbackIds: string[] } = {
   matcher: "^CronCreate$",

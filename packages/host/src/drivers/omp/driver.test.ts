@@ -48,7 +48,7 @@ test.each([
   ['args = ["--yolo"]', ["--yolo"]],
 ])("it asks before every tool unless the manifest says otherwise: %s", async (manifest, expected) => {
   const { args } = (await Exchange.open("omp", { manifest })).opening;
-  expect(args.filter((arg) => arg !== "--mode" && arg !== "rpc")).toEqual(expected);
+  expect(args.filter((arg) => !/^(--mode|rpc|--extension|.*\.mjs)$/.test(arg))).toEqual(expected);
 });
 
 test.each([
@@ -110,10 +110,11 @@ test("a usage limit lasts as long as the provider said", async () => {
   ]);
 });
 
-test("a slash command is answered with what it prints", async () => {
+test("a slash command is answered with what it prints, and not with the last turn's list of jobs", async () => {
   const omp = await inTurn();
   omp.hear(ended(true));
   omp.deliver(2);
+  omp.hear(...jobs("look", NO_JOB));
   const all = omp.hear(
     { type: "command_output", text: "probe | stdio" },
     response("mail:2", "prompt", { agentInvoked: false }),
@@ -126,4 +127,22 @@ test("a version with no list of jobs is never sent the command, and proves nothi
   expect(only(omp.hear(...greeting(), state("greet")), "unknown")).toHaveLength(1);
   expect(omp.prove(1).sent).toEqual([{ type: "get_state", id: "fence:1" }]);
   expect(omp.hear(state("fence:1")).reports).toMatchObject([{ type: "busy", kind: "unknown" }]);
+});
+
+test("a command that starts a turn with no message of the user's is answered by that turn", async () => {
+  const omp = await inTurn();
+  omp.hear(ended(true));
+  omp.deliver(2, { text: "/retry" });
+  const all = omp.hear(response("mail:2", "prompt", { agentInvoked: true }), started, said("Again"), ended(true));
+  expect(all.reports).toMatchObject([{ type: "answered", seq: 2, output: "Again" }]);
+});
+
+test("a dialog with a time limit does not outlast its turn, and one without does", async () => {
+  const dialog = (id, more) => ({ type: "extension_ui_request", id, method: "confirm", title: "Go on?", ...more });
+  const all = (await inTurn()).hear(dialog("timed", { timeout: 5000 }), dialog("patient"), ended(true));
+  expect(only(all, "withdrawn")).toEqual([{ type: "withdrawn", key: "timed" }]);
+});
+
+test("a flag that picks the conversation is refused", async () => {
+  await expect(Exchange.open("omp", { manifest: 'args = ["--continue"]' })).rejects.toThrow(/remove --continue/);
 });

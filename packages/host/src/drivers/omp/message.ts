@@ -41,3 +41,8 @@ export function endingOf({ content, stopReason, errorMessage }: Message): Ending
   const text = content.map((part) => (part.type === "text" ? (part.text ?? "") : "")).join("");
   return stopReason === "aborted" ? interrupted(text || null) : answered(text);
 }
+
+/** OMP keeps such a message in its transcript, where it drops one that failed or was empty. */
+export function isWhole({ stopReason, content }: Message): boolean {
+  return stopReason === "stop" && content.length > 0;
+}

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Frame } from "../harness/step.ts";
 import { answered, endRequest, failed, interrupted, updateJobs } from "../harness/turns.ts";
-import { dialogOpened, shellCallIn } from "./dialogs.ts";
+import { dialogOpened, dropLapsedDialogs, shellCallIn } from "./dialogs.ts";
 import { askForState, jobsIn, look, stateShown } from "./proof.ts";
 import type { OmpStep } from "./state.ts";
+import { readTraits } from "./traits.ts";
 import { agentEnded, agentStarted, endTurn, messageEnded } from "./turns.ts";
 
 const response = z.object({
@@ -14,7 +15,7 @@ const response = z.object({
 });
 const commands = z.object({ commands: z.array(z.object({ name: z.string() })) });
 const textDelta = z.object({ type: z.literal("text_delta"), delta: z.string() });
-const localOnly = z.object({ agentInvoked: z.literal(false) });
+const accepted = z.object({ agentInvoked: z.boolean() });
 
 export function read(step: OmpStep, frame: Frame): void {
   if (step.state.phase === "failed") return;
@@ -45,6 +46,7 @@ export function read(step: OmpStep, frame: Frame): void {
     case "tool_execution_start":
       return step.report({ type: "toolCall", name: z.string().parse(frame.toolName) });
     case "extension_ui_request":
+      readTraits(step, frame);
       return dialogOpened(step, frame);
     case "auto_retry_start":
       return step.log(`OMP is trying again after: ${frame.errorMessage}`);
@@ -59,6 +61,8 @@ function responded(step: OmpStep, { id, command, data, error = null }: z.infer<t
     return;
   }
   if (id.startsWith("jobs:")) {
+    // That list was for us, and is no part of the answer to a command that was sent behind it.
+    step.set({ printed: "" });
     // With no job to wait for, what is still to come is more of the same turn.
     if (!streaming && unsettled && jobs.length > 0) endTurn(step);
     return askForState(step, id.slice("jobs:".length));
@@ -68,19 +72,23 @@ function responded(step: OmpStep, { id, command, data, error = null }: z.infer<t
     return endTurn(step);
   }
   if (id !== `mail:${request}`) return;
-  if (error !== null) endRequest(step, failed(`OMP refused the message: ${error}`));
-  else if (localOnly.safeParse(data).success) commandRan(step);
+  if (error !== null) return endRequest(step, failed(`OMP refused the message: ${error}`));
+  const invoked = accepted.safeParse(data).data?.agentInvoked;
+  if (invoked === false) commandRan(step);
+  // A command such as /retry starts a turn that has no message of the user's.
+  if (invoked && !step.state.ownTurn) step.set({ begun: true });
 }
 
 function printed(step: OmpStep, text: string): void {
   const jobs = jobsIn(text);
   if (jobs) updateJobs(step, jobs);
   const { request, begun, printed } = step.state;
-  if (request !== null && !begun) step.set({ printed: jobs ? text : `${printed}\n${text}`.trimStart() });
+  if (request !== null && !begun) step.set({ printed: `${printed}\n${text}`.trimStart() });
 }
 
 /** A slash command starts no turn, and may have changed the session. */
 function commandRan(step: OmpStep): void {
+  dropLapsedDialogs(step);
   endRequest(step, answered(step.state.printed));
   look(step, "look");
 }

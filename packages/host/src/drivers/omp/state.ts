@@ -4,8 +4,8 @@ import type { Step } from "../harness/step.ts";
 import type { Ending, Job, Turns } from "../harness/turns.ts";
 import type { Transcript } from "../transcripts/store.ts";
 
-/** A dialog of OMP's that waits for a person. Its id is the key. */
-export type Ask = { wants: "approval" | "confirmation" | "text"; options: string[] };
+/** A dialog of OMP's that waits for a person. Its id is the key. One that `lapses` closes by itself, without a word. */
+export type Ask = { wants: "approval" | "confirmation" | "text"; options: string[]; lapses: boolean };
 
 export interface OmpState extends Turns, Asking<Ask> {
   resuming: Transcript | null;

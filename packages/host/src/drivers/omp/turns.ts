@@ -1,5 +1,6 @@
 import { answered, beginOwnTurn, endOwnTurn, endRequest } from "../harness/turns.ts";
-import { endingOf, parseMessage, resetOf, usageOf } from "./message.ts";
+import { dropLapsedDialogs } from "./dialogs.ts";
+import { endingOf, isWhole, parseMessage, resetOf, usageOf } from "./message.ts";
 import { look } from "./proof.ts";
 import type { OmpStep } from "./state.ts";
 
@@ -10,15 +11,14 @@ export function agentStarted(step: OmpStep): void {
 
 export function messageEnded(step: OmpStep, frame: unknown): void {
   const message = parseMessage(frame);
-  const { role, attribution, content, stopReason, timestamp } = message;
+  const { role, attribution, timestamp } = message;
   const fromUser = attribution ? attribution === "user" : role === "user";
   if (fromUser && step.state.request !== null) step.set({ begun: true, ending: null });
   if (role !== "assistant") return;
 
   const usage = usageOf(message);
   if (usage) step.report({ type: "usage", usage });
-  if (stopReason === "stop" && content.length > 0)
-    step.set({ spoken: { at: timestamp, session: step.state.sessionId } });
+  if (isWhole(message)) step.set({ spoken: { at: timestamp, session: step.state.sessionId } });
   step.set({ resetsAt: resetOf(message), ending: endingOf(message) });
 }
 
@@ -32,6 +32,7 @@ export function agentEnded(step: OmpStep, terminal: boolean): void {
 export function endTurn(step: OmpStep): void {
   const { ending, begun, resetsAt } = step.state;
   step.set({ ending: null, begun: false, resetsAt: null });
+  dropLapsedDialogs(step);
   // OMP sits out a short wait by itself, and ends the turn only on a long one.
   if (ending?.status === "failed" && resetsAt !== null) step.report({ type: "limited", until: resetsAt });
   endOwnTurn(step, ending?.output ?? null);

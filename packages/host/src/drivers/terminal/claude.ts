@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { seconds } from "@torpor/core/time";
 import * as z from "zod";
 import { questionAbout, verdictOn } from "../claude-code/questions.ts";
+import { nextTimer } from "../claude-code/timers.ts";
 import { askObstacle, headline, openAsk, takeAsk, withdrawAsk } from "../harness/questions.ts";
 import type { Frame } from "../harness/step.ts";
 import {
@@ -16,7 +17,7 @@ import {
   turnObstacle,
   updateJobs,
 } from "../harness/turns.ts";
-import { sessionReport } from "../transcripts/memo.ts";
+import { sessionReport, turnReport } from "../transcripts/memo.ts";
 import { noHistory } from "../transcripts/recall.ts";
 import {
   attachHint,
@@ -28,7 +29,7 @@ import {
   prove,
   reportSession,
   setUnknown,
-  type,
+  typable,
 } from "./flow.ts";
 import type { ProgramCodec } from "./program.ts";
 import type { TerminalState, TerminalStep } from "./state.ts";
@@ -55,16 +56,18 @@ const hook = z.object({
   transcript_path: z.string(),
   source: z.string().nullish(),
   prompt: z.string().default(""),
+  prompt_id: z.string().nullish(),
   tool_name: z.string().default(""),
   tool_input: z.record(z.string(), z.unknown()).catch({}),
   delta: z.string().default(""),
   error: z.string().nullish().catch(null),
   last_assistant_message: z.string().nullish(),
   background_tasks: z.array(z.object({ id: z.string(), description: z.string().nullish() })).optional(),
-  session_crons: z.array(z.object({ next_fire_at: z.number().nullish() })).optional(),
+  session_crons: nextTimer.optional(),
 });
 
-const tokens = z.object({ inputTokens: z.number(), outputTokens: z.number() });
+const usage = z.object({ inputTokens: z.number(), outputTokens: z.number(), costUsd: z.number().nullable() });
+const shown = z.object({ status: z.string(), waitingFor: z.string().nullish(), version: z.string().nullish() });
 
 type Hook = z.infer<typeof hook>;
 
@@ -75,9 +78,10 @@ type Hook = z.infer<typeof hook>;
 export const claude: ProgramCodec = {
   read(step, frame) {
     if (frame.kind === "claude") hooked(step, hook.parse(frame));
-    if (frame.kind === "usage") step.report({ type: "usage", usage: { ...tokens.parse(frame), costUsd: null } });
+    if (frame.kind === "usage") step.report({ type: "usage", usage: usage.parse(frame) });
     if (frame.kind === "status") statusChanged(step, frame);
     if (frame.kind === "mark" && frame.mark === "settled") step.set({ settled: true });
+    if (frame.kind === "mark" && `${frame.mark}`.startsWith("closed:")) dialogClosed(step, `${frame.mark}`);
     if (frame.kind === "typed" && typeof frame.unsent === "string" && isSent(step)) {
       step.set({ unsent: frame.unsent, untaken: null });
     }
@@ -89,8 +93,7 @@ export const claude: ProgramCodec = {
 
   send(step, text) {
     step.set({ untaken: squeeze(text).slice(0, 40) });
-    // A leading "!" would run the rest in a shell, past every permission.
-    type(step, text.replace(/^[\s\p{Cc}\p{Cf}]*(?=!)/u, "\\"), CLEAR_DRAFT);
+    step.send({ do: "type", text: asText(text), keysFirst: CLEAR_DRAFT });
     pause(step);
   },
 
@@ -106,6 +109,16 @@ export const claude: ProgramCodec = {
 
   silence: (step) => `no hook of Claude Code's has run yet, so it may be asking something. ${attachHint(step)}`,
 };
+
+/** At its prompt, a leading "!" would run the rest in a shell, past every permission, and some words would end it. */
+function asText(text: string): string {
+  const typed = typable(text);
+  const escaped = /^\s*(exit|quit|:w?q!?)$/.test(typed)
+    ? `\\${typed.trim()}`
+    : typed.replace(/^[\s\p{Cf}]*(?=!)/u, "\\");
+  // After a backslash, Enter would only begin a new line.
+  return escaped.endsWith("\\") ? `${escaped} ` : escaped;
+}
 
 const squeeze = (text: string): string => text.replace(/[\s\p{Cc}\p{Cf}]/gu, "");
 const isAtPrompt = ({ status }: TerminalState): boolean => status === "idle" || status === "shell";
@@ -131,14 +144,18 @@ function hooked(step: TerminalStep, event: Hook): void {
   }
   if (name === "MessageDisplay") return step.show(event.delta);
   if (name === "PreToolUse") return step.report({ type: "toolCall", name: event.tool_name });
-  open(step, sessionReport(session_id, transcript_path));
+  const { untaken, spoken } = step.state;
+  // A prompt that was folded into another's turn has no entry of its own.
+  const whole = name === "Stop" && spoken?.session === session_id && spoken.id === event.prompt_id;
+  open(step, whole ? turnReport(session_id, transcript_path, spoken.id) : sessionReport(session_id, transcript_path));
   if (name === "UserPromptSubmit") {
-    const { untaken } = step.state;
+    if (event.prompt_id) step.set({ spoken: spoken ?? { id: event.prompt_id, session: session_id } });
     if (untaken !== null && squeeze(event.prompt).includes(untaken)) step.set({ untaken: null });
     else if (!isSent(step) || untaken !== null) beginOwnTurn(step);
     // Its status may be about to show that the turn is already over.
     return pause(step);
   }
+  step.set({ spoken: null });
   if (name === "Stop") stopped(step, event);
   const output = event.last_assistant_message ?? null;
   finishTurn(step, name === "Stop" ? answered(output) : failed(output ?? event.error ?? "the turn failed"));
@@ -155,7 +172,7 @@ function started(step: TerminalStep, { session_id, transcript_path, source, pid 
     finishRequest(step, failed(error));
     return failStart(step, "resumeFailed", error);
   }
-  if (first && pid && statusFolder) step.send({ do: "follow", path: join(statusFolder, `${pid}.json`) });
+  if (first && pid && statusFolder) step.send({ do: "follow", path: join(statusFolder, `${pid}.json`), pid });
   step.send({ do: "count", path: transcript_path });
   if (first && !pid) setUnknown(step, TOO_OLD);
   reportSession(step, sessionReport(session_id, transcript_path, source === "startup" || source === "clear"));
@@ -164,20 +181,21 @@ function started(step: TerminalStep, { session_id, transcript_path, source, pid 
 }
 
 function stopped(step: TerminalStep, { background_tasks, session_crons }: Hook): void {
-  if (!background_tasks || !session_crons) return setUnknown(step, TOO_OLD);
+  step.send({ do: "stopped" });
+  if (!background_tasks || session_crons === undefined) return setUnknown(step, TOO_OLD);
   updateJobs(
     step,
     background_tasks.map(({ id, description }) => ({ id, label: headline(description ?? id) })),
   );
-  const due = session_crons.flatMap((timer) => timer.next_fire_at ?? []);
-  step.report({ type: "timer", at: due.length > 0 ? Math.min(...due) : null });
+  step.report({ type: "timer", at: session_crons });
 }
 
 function statusChanged(step: TerminalStep, frame: Frame): void {
-  const { status, waitingFor } = z.object({ status: z.string(), waitingFor: z.string().nullish() }).parse(frame);
+  const { status, waitingFor, version } = shown.parse(frame);
   const wasWaiting = step.state.status === "waiting";
   // At its start it is idle for a moment before it opens any dialog.
   if (step.state.status === null) step.send({ do: "mark", mark: "settled", afterMs: 500 });
+  if (step.state.status === null && version) step.report({ type: "traits", traits: { version } });
   hear(step);
   step.set({ status });
   becomeReady(step);
@@ -186,13 +204,24 @@ function statusChanged(step: TerminalStep, frame: Frame): void {
   }
   if (wasWaiting && status !== "waiting") {
     setUnknown(step, null);
-    dropAsks(step);
+    const keys = step.state.asks.map(({ key }) => key);
+    if (keys.length > 0) step.send({ do: "mark", mark: `closed:${keys.join()}`, afterMs: 300 });
   }
   pause(step);
 }
 
-function dropAsks(step: TerminalStep): void {
-  for (const { key } of step.state.asks) {
+/** The hook of the next dialog may be heard before the status that closed the last, so that status must last too. */
+function dialogClosed(step: TerminalStep, mark: string): void {
+  const keys = mark.slice("closed:".length).split(",");
+  if (step.state.status === "waiting") return;
+  dropAsks(
+    step,
+    step.state.asks.filter(({ key }) => keys.includes(key)),
+  );
+}
+
+function dropAsks(step: TerminalStep, asks: { key: string }[]): void {
+  for (const { key } of asks) {
     withdrawAsk(step, key);
     step.send({ do: "post", name: key, value: {} });
   }
@@ -214,7 +243,8 @@ function paused(step: TerminalStep): void {
   else if (untaken !== null)
     finishRequest(step, { ...interrupted(null), error: `it was typed, but no turn began. ${attachHint(step)}` });
   if (!isAtPrompt(step.state)) return;
-  dropAsks(step);
+  dropAsks(step, step.state.asks);
+  step.set({ spoken: null });
   finishTurn(step, interrupted(null));
   if (status === "idle") updateJobs(step, []);
 }

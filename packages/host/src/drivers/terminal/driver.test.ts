@@ -151,7 +151,8 @@ test("a permission that is answered in the terminal is withdrawn, and its hook l
   const claude = claudeAtItsPrompt();
   claude.status("waiting", "permission prompt");
   claude.hook("PermissionRequest", { tool_name: "Bash", tool_input: { command: "ls" } });
-  const { reports, sent } = claude.status("busy");
+  claude.status("busy");
+  const { reports, sent } = claude.read({ kind: "mark", mark: `closed:${KEY}` });
   expect(reports).toEqual([{ type: "withdrawn", key: KEY }]);
   expect(sent).toContainEqual({ do: "post", name: KEY, value: {} });
 });
@@ -183,4 +184,31 @@ test("Claude Code is ready only with its first status, without which it could no
   const claude = seat("claude-code");
   expect(claude.hook("SessionStart", { source: "startup" }).reports).not.toContainEqual({ type: "ready" });
   expect(claude.status("idle").reports).toContainEqual({ type: "ready" });
+});
+
+test("a permission that is heard just before the status that closed the last dialog stays open", () => {
+  const claude = claudeAtItsPrompt();
+  claude.status("waiting", "permission prompt");
+  claude.hook("PermissionRequest", { tool_name: "Bash", tool_input: { command: "ls" } });
+  const closing = claude.status("busy");
+  claude.status("waiting", "permission prompt");
+  expect([...closing.reports, ...claude.read({ kind: "mark", mark: closing.sent[0].mark }).reports]).toEqual([]);
+});
+
+test("a message that OMP never takes ends, once OMP is seen to be idle", () => {
+  const omp = seat("omp");
+  const news = {
+    kind: "omp",
+    session: "s",
+    transcript: "/t",
+    empty: true,
+    working: false,
+    jobs: [],
+    delivering: false,
+  };
+  omp.read(news);
+  omp.deliver("hi");
+  expect(omp.echoMark().sent).toMatchObject([{ value: { check: 1 } }]);
+  expect(omp.read({ ...news, check: 1, working: true }).reports).toEqual([]);
+  expect(omp.read({ ...news, check: 1 }).reports).toMatchObject([{ type: "answered", status: "interrupted" }]);
 });

@@ -49,10 +49,14 @@ export function prove(step: TerminalStep, obstacle: Obstacle | null): void {
   giveProof(step, verdict);
 }
 
-/** Types a message. Control characters are dropped, so that it can't end its own paste or press keys. */
-export function type(step: TerminalStep, text: string, keysFirst: string[] = []): void {
-  const plain = text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "");
-  step.send({ do: "type", text: plain.trimEnd() || " ", keysFirst });
+/** Without control characters, so that a message can't end its own paste or press keys. */
+export function typable(text: string): string {
+  return (
+    text
+      .replace(/\r\n?/g, "\n")
+      .replace(/[^\P{Cc}\n\t]/gu, "")
+      .trimEnd() || " "
+  );
 }
 
 export function attachHint({ state }: TerminalStep): string {

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { copyFile, mkdir, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { DriverReport } from "@torpor/core/lifecycle/driver";
 import type { Launch } from "@torpor/core/lifecycle/effects";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { harnessOf } from "@torpor/core/scan/harness";
@@ -11,24 +10,23 @@ import { RunFolder } from "../../runs/folder.ts";
 import { locateCommand } from "../../runs/locate.ts";
 import { quote } from "../../runs/script.ts";
 import { screenFile, TMUX_FLAGS, terminalFolder } from "../../terminal/folder.ts";
-import { claudeTranscripts, registeredFor } from "../claude-code/transcripts.ts";
+import { HOOK_TIMEOUT_SECONDS } from "../claude-code/timers.ts";
+import { claudeTranscripts, recallClaude, statusFolderOf } from "../claude-code/transcripts.ts";
 import type { Opening, Place } from "../driver.ts";
-import { ompTranscripts } from "../omp/driver.ts";
-import { recall } from "../transcripts/recall.ts";
-import { refuseIfRegistered, refuseIfRunning } from "../transcripts/sole-process.ts";
-import type { Transcript, TranscriptStore } from "../transcripts/store.ts";
+import { traitsArguments } from "../omp/traits.ts";
+import { ompTranscripts, recallOmp } from "../omp/transcripts.ts";
+import type { Recalled } from "../transcripts/recall.ts";
+import type { TranscriptStore } from "../transcripts/store.ts";
 import { HOOK_EVENTS } from "./claude.ts";
 import { freshState, type Program, type TerminalState } from "./state.ts";
 
-const BRIDGE = fileURLToPath(new URL("./bridge.mjs", import.meta.url));
+const BRIDGE = join(fileURLToPath(new URL("./bridge/", import.meta.url)), "main.mjs");
 const TMUX_CONF = fileURLToPath(new URL("./tmux.conf", import.meta.url));
 const CLAUDE_HOOK = fileURLToPath(new URL("./claude-hook.sh", import.meta.url));
 const OMP_EXTENSION = fileURLToPath(new URL("./omp-extension.mjs", import.meta.url));
 
 /** The bridge mostly sleeps, and needs little of what Node sets aside. */
 const SMALL_NODE = ["--max-semi-space-size=1", "--v8-pool-size=1"];
-/** About 23 days, the longest that Claude's timer can count. */
-const HOOK_TIMEOUT_SECONDS = 2_000_000;
 
 export function transcriptsOf(program: Program, place: Place): TranscriptStore | null {
   if (program === "other") return null;
@@ -36,26 +34,19 @@ export function transcriptsOf(program: Program, place: Place): TranscriptStore |
 }
 
 /** Writes the run's terminal folder. All that a harness is given lies there, so the user's settings stay as they are. */
-export async function launchTerminal(place: Place, { spec, session }: Launch): Promise<Opening<TerminalState>> {
+export async function launchTerminal(place: Place, launch: Launch): Promise<Opening<TerminalState>> {
+  const { spec, session } = launch;
   const program = programOf(spec);
   const tmux = locateCommand("tmux", [], place.env.PATH);
   const command = locateCommand(spec.command, [place.cwd, spec.home], place.env.PATH);
   const folder = terminalFolder(place.runDir);
   await mkdir(join(folder, "post"), { recursive: true, mode: 0o700 });
 
-  const store = transcriptsOf(program, place);
-  const { transcript, notices } = store
-    ? await recall(store, place, session)
-    : { transcript: null, notices: [] as DriverReport[] };
-  if (store && transcript) {
-    if (program === "omp") await refuseIfRunning(transcript, program, session?.memo === null ? place.cwd : null);
-    else await refuseIfRegistered(transcript, await registeredFor(store, transcript.id));
-  }
-  const args = [...spec.args, ...(store ? await harnessArguments(program, place, transcript) : [])];
+  const { transcript, notices, args } = await prepare(program, place, launch);
   await Promise.all([
     copyFile(TMUX_CONF, join(folder, "tmux.conf")),
     writeFile(join(folder, "program"), program),
-    writeFile(join(folder, "pane.sh"), paneScript(place, tmux, [command, ...args])),
+    writeFile(join(folder, "pane.sh"), paneScript(place, tmux, [command, ...spec.args, ...args])),
   ]);
 
   const reportsFile = join(place.keepDir, "reports");
@@ -63,14 +54,18 @@ export async function launchTerminal(place: Place, { spec, session }: Launch): P
   return {
     command: process.execPath,
     args: [...SMALL_NODE, BRIDGE, folder, screenFile(place.keepDir), tmux, ...TMUX_FLAGS],
-    env: { TORPOR_RUN_DIR: place.runDir, NODE_OPTIONS: "", ...(session && !store && { TORPOR_SESSION: session.id }) },
+    env: {
+      TORPOR_RUN_DIR: place.runDir,
+      NODE_OPTIONS: "",
+      ...(session && program === "other" && { TORPOR_SESSION: session.id }),
+    },
     reports: notices,
     state: freshState({
       address: place.address,
       program,
       patienceMs: Math.min(spec.policy.startupTimeoutMs / 2, seconds(willReport ? 15 : 3)),
       reportsFile,
-      statusFolder: store && program === "claude-code" ? join(dirname(store.root), "sessions") : null,
+      statusFolder: program === "claude-code" ? statusFolderOf(place) : null,
       resuming: transcript,
     }),
   };
@@ -78,20 +73,20 @@ export async function launchTerminal(place: Place, { spec, session }: Launch): P
 
 function programOf({ command, args }: AgentSpec): Program {
   const harness = harnessOf({ name: basename(command), command: [command, ...args].join(" ") });
-  if (harness !== "claude-code" && harness !== "omp") return "other";
-  const flag = args.find((arg) => /^(--resume|--continue|--session-id|--session|-r|-c)(=|$)/.test(arg));
-  if (flag)
-    throw new Error(
-      `Torpor chooses the conversation, so remove ${flag} from run.args. To continue one, use: torpor adopt`,
-    );
-  return harness;
+  return harness === "claude-code" || harness === "omp" ? harness : "other";
 }
 
-async function harnessArguments(program: Program, place: Place, transcript: Transcript | null): Promise<string[]> {
+/** Finds a harness's conversation, and gives the arguments that resume it and make the harness report. */
+async function prepare(program: Program, place: Place, launch: Launch): Promise<Recalled & { args: string[] }> {
+  if (program === "other") return { transcript: null, notices: [], args: [] };
   if (program === "omp") {
-    return ["--extension", OMP_EXTENSION, ...(transcript ? ["--resume", transcript.path] : [])];
+    const { transcript, notices } = await recallOmp(place, launch);
+    const extensions = ["--extension", OMP_EXTENSION, ...traitsArguments(launch.spec.args)];
+    return { transcript, notices, args: [...extensions, ...(transcript ? ["--resume", transcript.path] : [])] };
   }
-  return ["--plugin-dir", await writeHookPlugin(place), ...(transcript ? ["--resume", transcript.id] : [])];
+  const { transcript, notices } = await recallClaude(place, launch);
+  const plugin = ["--plugin-dir", await writeHookPlugin(place)];
+  return { transcript, notices, args: [...plugin, ...(transcript ? ["--resume", transcript.id] : [])] };
 }
 
 /** A plugin adds its hooks to the user's, where a second `--settings` would replace the manifest's. */

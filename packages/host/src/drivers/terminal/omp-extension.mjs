@@ -83,10 +83,11 @@ export default function torpor(pi) {
   function collect() {
     const names = readdirSync(post).filter((name) => name.endsWith(".json"));
     for (const name of names.sort()) {
-      const { prompt, abort, fence, dialog, result } = JSON.parse(readFileSync(join(post, name), "utf8"));
+      const { prompt, abort, fence, check, dialog, result } = JSON.parse(readFileSync(join(post, name), "utf8"));
       rmSync(join(post, name));
       if (prompt !== undefined) pi.sendUserMessage(prompt, context.isIdle() ? undefined : { deliverAs: "followUp" });
       else if (dialog !== undefined) dialogs.get(dialog)?.(result);
+      else if (check !== undefined) tell({ check });
       else if (abort) {
         context.abort();
         // An approval's dialog outlasts its turn.

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { headline } from "../harness/questions.ts";
 import type { Frame } from "../harness/step.ts";
 import { answered, beginOwnTurn, jobObstacle, turnObstacle, updateJobs } from "../harness/turns.ts";
-import { finishRequest, finishTurn, hear, isSent, prove, type } from "./flow.ts";
+import { finishRequest, finishTurn, hear, isSent, prove, typable } from "./flow.ts";
 import type { ProgramCodec } from "./program.ts";
 import type { TerminalStep } from "./state.ts";
 
@@ -21,7 +21,7 @@ export const reporting: ProgramCodec = {
     if (frame.kind === "report") read(step, frame);
   },
   isListening: ({ state }) => state.patienceMs === null,
-  send: (step, text) => type(step, text),
+  send: (step, text) => step.send({ do: "type", text: typable(text), keysFirst: [] }),
   prove: (step) => prove(step, turnObstacle(step.state) ?? jobObstacle(step.state, step.state.jobs)),
   interrupt: (step) => step.send({ do: "press", key: "C-c" }),
   silence: () => 'the program has not said that it is idle. Have it run "torpor report idle" when it is',

@@ -26,6 +26,8 @@ export interface TerminalState extends Turns {
   /** How the text that was sent begins, until the program shows that it has taken it. */
   untaken: string | null;
   ending: Ending | null;
+  /** An id from the latest turn, which the transcript must hold before the run may end, and its session. */
+  spoken: { id: string; session: string } | null;
   /** When the provider that refused the last request will take another. */
   resetsAt: number | null;
   /** The fence that the proof was given for, until it is called off. */
@@ -54,6 +56,7 @@ export function freshState(given: Pick<TerminalState, Given>): TerminalState {
     unsent: null,
     untaken: null,
     ending: null,
+    spoken: null,
     resetsAt: null,
     proven: null,
     jobs: [],

@@ -57,6 +57,15 @@ async function search(store: TranscriptStore, place: Place, session: Session): P
   return { transcript: newest, notices: [{ type: "notice", event: "transcript_substituted", detail }] };
 }
 
+/** With one of these, a new instance would join somebody else's conversation, and `--fresh` would not start anew. */
+export function refuseFlags(args: string[], flags: string[]): void {
+  const flag = flags.find((each) => args.some((arg) => arg === each || arg.startsWith(`${each}=`)));
+  if (!flag) return;
+  throw new Error(
+    `Torpor chooses the conversation, so remove ${flag} from run.args. To continue one, use: torpor adopt`,
+  );
+}
+
 /** The error for a harness that accepted a session's id, and then showed none of its history. */
 export function noHistory(harness: string, { id, path }: Transcript): string {
   return `${harness} started without the history of session ${id}, whose transcript is ${path}. Check that it still reads that folder`;

@@ -1,36 +1,16 @@
 // The command of a terminal run. It keeps the run's tmux server as its child, and does what the driver asks on
 // stdin, one JSON line at a time. Since it speaks only through stdin and stdout, a new agentd can adopt it.
 import { execFile, spawn } from "node:child_process";
-import {
-  createReadStream,
-  existsSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  unwatchFile,
-  watchFile,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readFileSync, unwatchFile, watchFile, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { followTranscript, isWrittenUp, tally, turnStopped } from "./claude-transcript.mjs";
+import { allowTimeFor, linesOf, replace, say } from "./io.mjs";
 
 const [folder, screenFile, tmuxPath, ...tmuxFlags] = process.argv.slice(2);
 process.chdir(folder);
 
 /** A terminal that edits lines by itself drops whatever a line has past this. */
 const LINE_BYTES = process.platform === "linux" ? 4094 : 1023;
-
-const say = (frame) => process.stdout.write(`${JSON.stringify(frame)}\n`);
-
-/** Whole lines only. Node's readline also yields an unfinished last line, and newer ones split at U+2028. */
-async function* linesOf(stream) {
-  let rest = "";
-  for await (const text of stream.setEncoding("utf8")) {
-    const lines = text.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop();
-    yield* lines;
-  }
-}
 
 function run(program, args, input = "") {
   return new Promise((resolve, reject) => {
@@ -44,11 +24,6 @@ function run(program, args, input = "") {
 
 const tmux = (args, input) => run(tmuxPath, [...tmuxFlags, ...args], input);
 
-function replace(path, text) {
-  writeFileSync(`${path}.new`, text, { mode: 0o600 });
-  renameSync(`${path}.new`, path);
-}
-
 /** The screen is a courtesy, so failing to keep it stops nothing. */
 const keepScreen = () =>
   tmux(["capture-pane", "-p"])
@@ -56,14 +31,23 @@ const keepScreen = () =>
     .catch(() => {});
 
 let followed = null;
+let followedPid = null;
 let lastSeen = null;
+
+function lives(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 function look() {
   if (followed === null) return;
   try {
-    const { status, waitingFor } = JSON.parse(readFileSync(followed, "utf8"));
+    const { status, waitingFor, version } = JSON.parse(readFileSync(followed, "utf8"));
     const seen = `${status} ${waitingFor}`;
-    if (status && seen !== lastSeen) say({ kind: "status", status, waitingFor });
+    if (status && seen !== lastSeen) say({ kind: "status", status, waitingFor, version });
     lastSeen = seen;
   } catch {
     // There is no such file, or it is being written, in which case it changes again.
@@ -75,53 +59,14 @@ function showsDialog() {
   return lastSeen?.startsWith("waiting") ?? false;
 }
 
-/** Claude Code gives its answer a moment before it is back at its prompt, and a suspend may follow at once. */
-async function letWindDown() {
-  look();
-  for (
-    const deadline = performance.now() + 3000;
-    lastSeen?.startsWith("busy") && performance.now() < deadline;
-    look()
-  ) {
-    await sleep(10);
-  }
-}
-
-const sizeOf = (path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-let transcript = null;
-
-/** Outlives the run, since Claude Code may write its last turn only as it exits. The next run counts that. */
-const countedFile = `${screenFile}.counted`;
-
-/** Claude Code tells no hook what a turn used, but writes it in its transcript, again for each block of a message. */
-async function countTokens() {
-  const size = transcript ? sizeOf(transcript.path) : 0;
-  if (!transcript || size <= transcript.offset) return;
-  const used = { inputTokens: 0, outputTokens: 0 };
-  for await (const line of linesOf(createReadStream(transcript.path, { start: transcript.offset }))) {
-    const end = transcript.offset + Buffer.byteLength(line) + 1;
-    if (end > size) break;
-    transcript.offset = end;
-    const { id, usage } = (line.startsWith("{") && line.includes('"usage"') && JSON.parse(line).message) || {};
-    if (!usage) continue;
-    const now = {
-      inputTokens: usage.input_tokens + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0),
-      outputTokens: usage.output_tokens,
-    };
-    for (const name in used)
-      used[name] += Math.max(0, now[name] - (id === transcript.last?.id ? transcript.last[name] : 0));
-    transcript.last = { id, ...now };
-  }
-  if (used.inputTokens + used.outputTokens > 0) say({ kind: "usage", ...used });
-  replace(countedFile, JSON.stringify(transcript));
-}
-
-let counting = Promise.resolve();
-
-/** One count at a time. Like the screen, it is a courtesy. */
-function tally() {
-  counting = counting.then(countTokens).catch(() => {});
-  return counting;
+/** Claude Code gives its answer a moment before it is back at its prompt, and writes its transcript later still. */
+async function windDown() {
+  await allowTimeFor(() => {
+    look();
+    return !lastSeen?.startsWith("busy");
+  });
+  await allowTimeFor(isWrittenUp);
+  await keepScreen();
 }
 
 async function refuseLongLines(text) {
@@ -153,24 +98,16 @@ const verbs = {
   post: ({ name, value }) => replace(`post/${name}.json`, JSON.stringify(value)),
 
   /** Reports each change to the file in which a program says what it is doing. */
-  follow({ path }) {
+  follow({ path, pid }) {
     if (followed) unwatchFile(followed);
     followed = path;
+    followedPid = pid;
     watchFile(path, { interval: 200 }, look);
     look();
   },
 
-  /** Reports the tokens of whatever is added to this transcript, from where the last run stopped counting. */
-  async count({ path }) {
-    if (path === transcript?.path) return;
-    await tally();
-    if (transcript) unwatchFile(transcript.path);
-    const counted = existsSync(countedFile) ? JSON.parse(readFileSync(countedFile, "utf8")) : null;
-    const goesOn = counted?.path === path && counted.offset <= sizeOf(path);
-    transcript = goesOn ? counted : { path, offset: sizeOf(path), last: null };
-    replace(countedFile, JSON.stringify(transcript));
-    watchFile(path, { interval: 1000 }, tally);
-  },
+  count: ({ path }) => followTranscript(path, `${screenFile}.counted`),
+  stopped: turnStopped,
 
   /** Echoes a mark, after every report that was made before it. */
   async mark({ mark, afterMs, fence }) {
@@ -178,7 +115,7 @@ const verbs = {
       look();
       say({ kind: "mark", mark });
     };
-    if (fence) await letWindDown().then(() => Promise.all([keepScreen(), tally()]));
+    if (fence) await windDown();
     if (afterMs) setTimeout(echo, afterMs);
     else echo();
   },
@@ -193,8 +130,14 @@ const server = spawn(tmuxPath, ["-D", "-f", "tmux.conf", ...tmuxFlags.filter((fl
 
 let leaving = false;
 
-server.on("exit", () => {
-  if (leaving) process.exit(0);
+server.on("exit", async () => {
+  if (leaving) {
+    // Claude Code writes what the run has cost as it exits.
+    const deadline = performance.now() + 1000;
+    while (followedPid && lives(followedPid) && performance.now() < deadline) await sleep(10);
+    await tally();
+    process.exit(0);
+  }
   // The pane leaves both files when its program exits. The screen is all the stderr that such a program has.
   const code = existsSync("exit") ? Number(readFileSync("exit", "utf8")) : 1;
   const screen = existsSync("screen") ? readFileSync("screen", "utf8") : null;
@@ -206,7 +149,7 @@ server.on("exit", () => {
 async function leave() {
   if (leaving) return;
   leaving = true;
-  await Promise.all([keepScreen(), tally()]);
+  await keepScreen();
   server.kill();
 }
 process.on("SIGTERM", leave);
