@@ -45,7 +45,7 @@ export class SimulatedHost {
     private readonly onDelivery: (address: string) => void,
   ) {
     const nothing = (): void => {};
-    const journal = { under: () => [], get: nothing, set: nothing, delete: nothing, whenDurable: setImmediate };
+    const journal = { under: () => [], get: nothing, set: nothing, delete: nothing, synced: setImmediate };
     this.uplink = new Uplink(journal as unknown as Journal);
     this.link = new Link(this as unknown as Engine, this.uplink, {
       endpoint,
@@ -99,7 +99,7 @@ export class SimulatedHost {
       }
       busy = changes.effects.length > 0;
     }
-    if (facts.length > 0) this.uplink.record(facts);
+    this.uplink.record(facts, true);
   }
 }
 

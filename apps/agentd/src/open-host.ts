@@ -6,5 +6,5 @@ import { Uplink } from "./uplink.ts";
 export async function openHost(options: Omit<EngineOptions, "onFacts">): Promise<{ engine: Engine; uplink: Uplink }> {
   const journal = openJournal(options.home, options.warn);
   const uplink = new Uplink(journal);
-  return { engine: await Engine.open(journal, { ...options, onFacts: (facts) => uplink.record(facts) }), uplink };
+  return { engine: await Engine.open(journal, { ...options, onFacts: uplink.record.bind(uplink) }), uplink };
 }

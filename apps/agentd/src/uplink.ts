@@ -4,9 +4,6 @@ import type { Entry } from "@torpor/core/link/frames";
 import { Outbox } from "@torpor/core/link/outbox";
 import type { Journal } from "@torpor/host/journal/journal";
 
-/** A quick answer follows `running` within this, and then the two share a report and its transaction. */
-const LINGER_MS = 5;
-
 /** One connection's way up. */
 export interface Reporter {
   client: Client;
@@ -21,7 +18,6 @@ export class Uplink {
   #synced: number;
   #reporter: Reporter | null = null;
   #sendingBy: Reporter | null = null;
-  #later: NodeJS.Timeout | null = null;
 
   constructor(private readonly journal: Journal) {
     const entries = journal.under("outbox/").map(([, entry]) => entry as Entry);
@@ -29,7 +25,7 @@ export class Uplink {
       (journal.get("acked") as number | undefined) ?? 0,
       entries.sort((a, b) => a.seq - b.seq),
     );
-    this.#synced = this.#outbox.acked + entries.length;
+    this.#synced = this.#outbox.last;
   }
 
   get acked(): number {
@@ -41,16 +37,18 @@ export class Uplink {
     return this.#reporter !== null && this.#outbox.entries.length > 0;
   }
 
-  /** Adds facts to the journal's next batch. */
-  record(facts: Fact[]): void {
-    const entry = this.#outbox.add(facts);
-    this.journal.set(`outbox/${entry.seq}`, entry);
-    const awaited = facts.some(isAwaited);
-    this.journal.whenDurable(() => {
-      this.#synced = entry.seq;
-      if (awaited) this.#send();
-      else this.#later ??= setTimeout(() => this.#send(), LINGER_MS).unref();
-    }, awaited);
+  /** Adds facts to the journal's next batch. If they are `due`, all so far go up once that is synced. */
+  record(facts: Fact[], due: boolean): void {
+    if (facts.length > 0) {
+      const entry = this.#outbox.add(facts);
+      this.journal.set(`outbox/${entry.seq}`, entry);
+    }
+    const { last } = this.#outbox;
+    if (!due || last <= this.#synced) return;
+    this.journal.synced(() => {
+      this.#synced = last;
+      this.#send();
+    });
   }
 
   /** `acked` is what the database says that it holds. */
@@ -65,8 +63,6 @@ export class Uplink {
   }
 
   async #send(): Promise<void> {
-    clearTimeout(this.#later ?? undefined);
-    this.#later = null;
     const reporter = this.#reporter;
     if (!reporter || this.#sendingBy === reporter) return;
     this.#sendingBy = reporter;
@@ -94,10 +90,4 @@ export class Uplink {
     for (const { seq } of this.#outbox.ack(acked)) this.journal.delete(`outbox/${seq}`);
     this.journal.set("acked", this.#outbox.acked);
   }
-}
-
-/** Somebody is probably waiting for this. Other facts can spare a wake the disk and the cores for a few milliseconds. */
-function isAwaited(fact: Fact): boolean {
-  if (fact.type === "message") return fact.status !== "running";
-  return fact.type === "outcome" || fact.type === "lease" || fact.type === "asked";
 }

@@ -37,6 +37,7 @@ export class Fleet {
   readonly #deadlines = new Map<string, number>();
   /** The last status sent of each instance that is likely to change again, as JSON. */
   readonly #published = new Map<string, string>();
+  readonly #unpublished = new Set<string>();
   readonly #ledger = new Ledger();
   #changes: Changes;
   #shuttingDown = false;
@@ -94,23 +95,23 @@ export class Fleet {
     this.#stepAll({ type: force ? "halted" : "tick" }, now, (instance) => force || this.#astir.has(instance.address));
   }
 
-  /** Admits whatever there is room for, and hands over all that has changed. */
-  drain(now: Instant): Changes {
+  /**
+   * Admits whatever there is room for, and hands over all that has changed. The status of an instance that has a run
+   * can be left for a later drain, since `recover` would publish it afresh.
+   */
+  drain(now: Instant, withEveryStatus: boolean = true): Changes {
     for (let plan = this.#plan(now); plan.length > 0; plan = this.#plan(now)) {
       for (const { address, input } of plan) this.#step(address, input, now);
     }
+    for (const [address, instance] of this.#changes.instances) {
+      if (instance?.runs.length === 0) this.#publish(instance, now);
+      else if (instance) this.#unpublished.add(address);
+    }
+    if (withEveryStatus) {
+      for (const address of this.#unpublished) this.#publish(this.#instances.get(address) as Instance, now);
+    }
     const changes = this.#changes;
     this.#changes = noChanges(changes.databaseId);
-    for (const [address, instance] of changes.instances) {
-      if (!instance) continue;
-      const status = statusOf(this.#view(instance, now));
-      const text = JSON.stringify([instance.epoch, status]);
-      if (this.#published.get(address) !== text) {
-        changes.facts.push({ type: "status", address, epoch: instance.epoch, at: now.wall, status });
-      }
-      if (this.#astir.has(address) || this.#deadlines.has(address)) this.#published.set(address, text);
-      else this.#published.delete(address);
-    }
     return changes;
   }
 
@@ -185,6 +186,18 @@ export class Fleet {
     this.#changes.agents.set(agent.spec.name, agent);
   }
 
+  #publish(instance: Instance, now: Instant): void {
+    const { address, epoch } = instance;
+    const status = statusOf(this.#view(instance, now));
+    const text = JSON.stringify([epoch, status]);
+    if (this.#published.get(address) !== text) {
+      this.#changes.facts.push({ type: "status", address, epoch, at: now.wall, status });
+    }
+    if (this.#astir.has(address) || this.#deadlines.has(address)) this.#published.set(address, text);
+    else this.#published.delete(address);
+    this.#unpublished.delete(address);
+  }
+
   #plan(now: Instant): Move[] {
     const views: View[] = [];
     for (const address of this.#astir) {
@@ -224,6 +237,7 @@ export class Fleet {
     if (gone) {
       this.#instances.delete(address);
       this.#published.delete(address);
+      this.#unpublished.delete(address);
       this.#changes.effects.push({ address, effect: { type: "forget" } });
     } else {
       this.#instances.set(address, instance);

@@ -84,3 +84,9 @@ export interface Status {
   usage: Usage;
   traits: HarnessTraits;
 }
+
+/** Somebody is probably waiting for this. Other facts can spare a wake the disk and the cores for a few milliseconds. */
+export function isAwaited(fact: Fact): boolean {
+  if (fact.type === "message") return fact.status !== "running";
+  return fact.type === "outcome" || fact.type === "lease" || fact.type === "asked";
+}

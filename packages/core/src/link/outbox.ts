@@ -25,9 +25,14 @@ export class Outbox {
     return this.#entries;
   }
 
+  /** The number of the newest entry, whether or not it is still here. */
+  get last(): number {
+    return this.#acked + this.#entries.length;
+  }
+
   /** Journal the entry together with the state that gave rise to it. */
   add(facts: Fact[]): Entry {
-    const entry = { seq: this.#acked + this.#entries.length + 1, facts };
+    const entry = { seq: this.last + 1, facts };
     this.#entries.push(entry);
     return entry;
   }

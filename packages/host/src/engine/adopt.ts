@@ -4,7 +4,8 @@ import { setTimeout } from "node:timers/promises";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import { seconds } from "@torpor/core/time";
 import { loadDriver } from "../drivers/registry.ts";
-import type { InputLine } from "../runs/input.ts";
+import { RunFiles } from "../runs/files.ts";
+import { type InputLine, RunInput } from "../runs/input.ts";
 import type { Host } from "./host.ts";
 import { removeFolder } from "./leftovers.ts";
 import { Run, WRAPPER_KILLED } from "./run.ts";
@@ -42,10 +43,13 @@ async function adopt(host: Host, run: Run, input: InputLine[], alive: boolean): 
 
   const hasExited = (): boolean => origin.bootId === host.bootId && folder.numbers("status")?.length === 1;
   const goesOn = alive && !hasExited();
-  const certain = goesOn && dialogue ? dialogue.connect(folder) : true;
+  const certain = goesOn && dialogue ? dialogue.connect(new RunInput(folder)) : true;
   if (!goesOn) dialogue?.close();
   // Whatever it answered meanwhile counts, also if it is gone now.
-  await run.follow(folder).catchUp();
+  const files = new RunFiles(folder, progress);
+  run.follow(files);
+  files.stderr.pump();
+  await files.catchUp();
   if (hasExited()) await run.checkExit();
   else if (!alive) return origin.bootId === host.bootId ? `it ${WRAPPER_KILLED}` : "the machine was restarted";
   else if (!certain) return "agentd ended in the middle of writing to it";

@@ -19,8 +19,11 @@ export function arrange(host: Host, address: string, effect: Effect, mayStart: P
       const start = (): void => {
         run.work = run.work.then(() => mayStart).then(() => startRun(host, run, effect.launch));
       };
-      if (effect.launch.mail) foresight.gateFor(address, effect.launch.mail.id)(start);
-      else journal.whenWritten(start);
+      const { mail, spec } = effect.launch;
+      if (mail) foresight.gateFor(address, mail.id)(start);
+      else if (spec.workspace || spec.scratch) journal.whenWritten(start);
+      // With no folder to make, it does nothing that lasts before its own commit.
+      else start();
       break;
     }
     case "tell":

@@ -1,7 +1,7 @@
 import { Fleet } from "@torpor/core/fleet/fleet";
 import { type View, viewOf } from "@torpor/core/lifecycle/draft";
 import type { Observation } from "@torpor/core/lifecycle/effects";
-import type { Fact } from "@torpor/core/lifecycle/facts";
+import { type Fact, isAwaited } from "@torpor/core/lifecycle/facts";
 import type { Instance } from "@torpor/core/lifecycle/instance";
 import type { Down, HostMemory, Intent, Sample } from "@torpor/core/link/frames";
 import type { Instant } from "@torpor/core/time";
@@ -22,9 +22,15 @@ export interface EngineOptions extends HostOptions {
   memoryBudgetBytes: number | null;
   /** It is opened only to end what was left running, so nothing may start or be delivered. */
   halted?: boolean;
-  /** Called before the commit of the step that gave rise to them, so that they can join its batch. */
-  onFacts(facts: Fact[]): void;
+  /**
+   * Called before the commit of the step that gave rise to them, so that they can join its batch. When they are `due`,
+   * they and all before them should go up, and they include every status.
+   */
+  onFacts(facts: Fact[], due: boolean): void;
 }
+
+/** How long a step that nobody waits for may go unwritten and unreported. Most wakes, and quick answers, end within it. */
+const LINGER_MS = 10;
 
 /** Runs the pure fleet on a real machine: it feeds it what happens, journals each step, and then does its effects. */
 export class Engine implements Machine {
@@ -38,7 +44,9 @@ export class Engine implements Machine {
   #missed: Seen[] | null = [];
   #mayStart: Promise<unknown> = Promise.resolve();
   #shuttingDown = false;
+  #observed = false;
   #soon: NodeJS.Immediate | null = null;
+  #lingering: NodeJS.Timeout | null = null;
   #beat: NodeJS.Timeout | undefined;
   #alarm: NodeJS.Timeout | undefined;
 
@@ -53,7 +61,7 @@ export class Engine implements Machine {
     this.fleet = new Fleet(this.#store.load());
     this.#clock = new Clock(this.host.bootId, journal.get("clock") as SavedClock | undefined);
     journal.onRetry = () => {
-      this.#step();
+      this.#step(true);
       // Only a sample can say that the disk refuses writes, or takes them again.
       this.host.sampler.soon();
     };
@@ -108,6 +116,7 @@ export class Engine implements Machine {
     }
     if (this.#missed) this.#missed.push({ address, observation });
     else this.fleet.observe(address, observation, this.#clock.now());
+    this.#observed = true;
     this.commitSoon();
   }
 
@@ -166,6 +175,7 @@ export class Engine implements Machine {
     await this.#sync();
     journal.close();
     clearTimeout(this.#alarm);
+    clearTimeout(this.#lingering ?? undefined);
     for (const run of host.holdings.runs.values()) if (!run.origin.released) await run.wrapper?.dismiss();
   }
 
@@ -199,28 +209,48 @@ export class Engine implements Machine {
     await host.sampler.sample();
   }
 
-  #step(): void {
+  /** The journal is written only when something waits for it. To lose a step that had no effect is to have died before it. */
+  #step(due: boolean = this.#shuttingDown): void {
+    const { journal } = this;
+    this.#callOffStep();
+    if (this.#missed || journal.closed) return;
+    const facts = this.#drain(due);
+    if (!due && facts.some(isAwaited)) {
+      due = true;
+      for (const fact of this.#drain(true)) facts.push(fact);
+    }
+    this.#callOffStep();
+    if (due || facts.length > 0) this.options.onFacts(facts, due);
+    if (due) {
+      clearTimeout(this.#lingering ?? undefined);
+      this.#lingering = null;
+    } else if (journal.isPending) this.#lingering ??= setTimeout(() => this.#step(true), LINGER_MS);
+    if (due || journal.isAwaited) {
+      if (journal.isPending) journal.set("clock", this.#clock.save());
+      journal.commit();
+    }
+    this.#setAlarm(this.#clock.now().mono);
+    for (const watcher of [...this.#watchers]) watcher();
+  }
+
+  #callOffStep(): void {
     clearImmediate(this.#soon ?? undefined);
     this.#soon = null;
-    if (this.#missed || this.journal.closed) return;
-    const now = this.#clock.now();
+  }
+
+  /** Puts the fleet's changes in the journal's next batch, and arranges its effects. */
+  #drain(withEveryStatus: boolean): Fact[] {
     const facts: Fact[] = [];
     // A driver may answer an effect at once, and then the fleet has more to say.
-    for (let more = true; more; ) {
-      const changes = this.fleet.drain(this.#clock.now());
+    do {
+      this.#observed = false;
+      const changes = this.fleet.drain(this.#clock.now(), withEveryStatus);
       this.#store.save(changes);
       for (const [address, instance] of changes.instances) this.host.foresight.review(address, instance);
       for (const fact of changes.facts) facts.push(fact);
       for (const { address, effect } of changes.effects) arrange(this.host, address, effect, this.#mayStart);
-      more = changes.effects.some(({ effect }) => effect.type === "tell");
-    }
-    clearImmediate(this.#soon ?? undefined);
-    this.#soon = null;
-    if (facts.length > 0) this.options.onFacts(facts);
-    if (this.journal.hasChanges) this.journal.set("clock", this.#clock.save());
-    this.journal.commit();
-    this.#setAlarm(now.mono);
-    for (const watcher of [...this.#watchers]) watcher();
+    } while (this.#observed);
+    return facts;
   }
 
   /** A deadline that is further off than the next beat is left to that beat, so no timer is ever long. */

@@ -37,17 +37,20 @@ export class Foresight {
     return notes.flatMap(([address, { id, bootId }]) => (bootId === this.bootId ? [] : [{ address, id }]));
   }
 
-  foresee({ address, epoch, queue }: Instance, id: string): void {
+  foresee({ address, epoch, queue, state }: Instance, id: string): void {
     if (queue.length > 0 || this.#foreseen.has(address)) return;
     const lapse = setTimeout(() => this.#callOff(address), LAPSE_MS).unref();
     const foreseen: Foreseen = { id, epoch, lapse, waiting: [] };
     this.#foreseen.set(address, foreseen);
     this.journal.set(keyOf(address), { id, bootId: this.bootId } satisfies Note);
-    this.journal.whenDurable(() => {
+    const onSynced = (): void => {
       const { waiting } = foreseen;
       foreseen.waiting = null;
       for (const open of waiting ?? []) open();
-    }, true);
+    };
+    // A start makes a commit of its own, in good time.
+    if (state === "cold") this.journal.whenDurable(onSynced);
+    else this.journal.synced(onSynced);
     this.commitSoon();
   }
 
@@ -67,7 +70,7 @@ export class Foresight {
 
   #callOff(address: string): void {
     this.#drop(address);
-    this.journal.whenDurable(() => {}, false);
+    this.journal.whenDurable(() => {});
     this.commitSoon();
   }
 

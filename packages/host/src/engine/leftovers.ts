@@ -38,7 +38,7 @@ export function boundLeftoverOutput(host: Host): void {
 /** The folder is the evidence of how the run ended, so it goes only once the journal no longer names it. */
 export function removeRunFolder(host: Host, enclosure: Enclosure): void {
   host.processes.release(enclosure);
-  host.journal.whenDurable(() => host.chore(removeFolder(host.paths.run(enclosure.id).path)), false);
+  host.journal.whenDurable(() => host.chore(removeFolder(host.paths.run(enclosure.id).path)));
   host.machine.commitSoon();
 }
 

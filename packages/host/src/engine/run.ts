@@ -5,7 +5,7 @@ import { oneshotAnswer } from "../drivers/oneshot/answer.ts";
 import { endHeartbeat } from "../drivers/oneshot/heartbeat.ts";
 import type { Gate } from "../journal/journal.ts";
 import { Dialogue } from "../runs/dialogue.ts";
-import { RunFiles } from "../runs/files.ts";
+import type { FilesListener, RunFiles } from "../runs/files.ts";
 import type { RunFolder } from "../runs/folder.ts";
 import { type Released, type RunOrigin, type RunProgress, runKey } from "../runs/record.ts";
 import type { Wrapper } from "../runs/wrapper.ts";
@@ -96,10 +96,11 @@ export class Run {
     this.save();
   }
 
-  follow(folder: RunFolder): RunFiles {
+  follow(files: RunFiles): void {
     const { host, dialogue } = this;
     const { address, generation } = this.origin;
-    this.files = new RunFiles(folder, this.progress, {
+    this.files = files;
+    const listener: FilesListener = {
       lines: dialogue && ((lines) => dialogue.read(lines)),
       stderr: (text) => {
         host.logs.append(address, this.#announced ? text : `[torpor] stderr of generation ${generation}\n${text}`);
@@ -108,18 +109,19 @@ export class Run {
       status: () => this.checkExit(),
       broke: (what) =>
         host.machine.observe(address, { type: "broke", generation, error: `The agent was ended: ${what}.` }),
+      isQuiet: () => this.progress.request === null,
       save: (then) => {
         host.journal.whenWritten(then);
         this.save();
       },
-    });
-    return this.files;
+    };
+    files.tell(listener, this.progress);
   }
 
   /** Reports the agent's end if its wrapper has recorded one, or else if `otherwise` says why it is over. */
   async checkExit(otherwise?: string): Promise<void> {
     const { files, origin } = this;
-    if (!files || this.#exited || this.stopping.signal.aborted) return;
+    if (!files || !this.progress.spawned || this.#exited || this.stopping.signal.aborted) return;
     const code = this.folder?.numbers("status")?.[0] ?? null;
     const how = code === null ? otherwise : describeExit(code);
     if (how === undefined) return;

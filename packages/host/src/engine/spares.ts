@@ -1,8 +1,10 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { rm } from "node:fs/promises";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import type { Processes } from "../processes/processes.ts";
+import { RunFiles } from "../runs/files.ts";
 import type { RunFolder } from "../runs/folder.ts";
+import { RunInput } from "../runs/input.ts";
 import { supervisionScript } from "../runs/script.ts";
 import { Wrapper } from "../runs/wrapper.ts";
 import type { HostPaths } from "./paths.ts";
@@ -15,6 +17,9 @@ export interface Spare {
   enclosure: Enclosure;
   folder: RunFolder;
   wrapper: Wrapper;
+  /** Open already. Whoever takes the spare must close them, or its wrapper can't exit. */
+  input: RunInput;
+  files: RunFiles;
   /** The token of the run that it will be. */
   token: string;
   tokenHash: string;
@@ -37,7 +42,7 @@ export class Spares {
     this.refill();
     for (let next = this.#waiting.shift(); next; next = this.#waiting.shift()) {
       const spare = await next;
-      if (spare && !spare.wrapper.exited) return spare;
+      if (spare && !spare.wrapper.exited && spare.folder.numbers("status")?.length === 0) return spare;
       if (spare) await this.#discard(spare);
     }
     return this.#make(true);
@@ -67,20 +72,26 @@ export class Spares {
     const enclosure = this.processes.enclose();
     const folder = this.paths.run(enclosure.id);
     let wrapper: Wrapper | undefined;
+    let input: RunInput | undefined;
     try {
       folder.create();
       wrapper = await Wrapper.prepare(folder, this.processes.marker(enclosure), enclosure.cgroup);
       await this.processes.wrapped(enclosure, wrapper.pid);
       if (supervising) await this.supervise({ enclosure, wrapper }, supervisionScript([], folder.path));
+      input = new RunInput(folder);
+      const files = new RunFiles(folder);
       const token = `run_${randomBytes(24).toString("base64url")}`;
-      return { enclosure, folder, wrapper, token, tokenHash: createHash("sha256").update(token).digest("hex") };
+      return { enclosure, folder, wrapper, input, files, token, tokenHash: hash("sha256", token) };
     } catch (error) {
-      await this.#discard({ enclosure, folder, wrapper });
+      await this.#discard({ enclosure, folder, wrapper, input });
       throw error;
     }
   }
 
-  async #discard({ enclosure, folder, wrapper }: Pick<Spare, "enclosure" | "folder"> & Partial<Spare>): Promise<void> {
+  async #discard(spare: Pick<Spare, "enclosure" | "folder"> & Partial<Spare>): Promise<void> {
+    const { enclosure, folder, wrapper, input, files } = spare;
+    input?.close();
+    files?.close();
     await wrapper?.dismiss();
     this.processes.release(enclosure);
     await rm(folder.path, { recursive: true, force: true });

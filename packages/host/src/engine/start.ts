@@ -36,9 +36,12 @@ export function recordRun(host: Host, address: string, generation: number, { spe
 
 /** Ends in `spawned`, or in a report of why not. Whatever it leaves is ended by the stop that follows a failure. */
 export async function startRun(host: Host, run: Run, launch: Launch): Promise<void> {
+  let spare: Spare | undefined;
   try {
-    await start(host, run, launch);
+    spare = await takeSpare(host, run).finally(() => host.stalledStarts.delete(run.key));
+    await start(host, run, launch, spare);
   } catch (error) {
+    spare?.input.close();
     if (run.stopping.signal.aborted) return;
     run.report({
       type: error instanceof ResumeError ? "resumeFailed" : "startFailed",
@@ -47,14 +50,14 @@ export async function startRun(host: Host, run: Run, launch: Launch): Promise<vo
   }
 }
 
-async function start(host: Host, run: Run, launch: Launch): Promise<void> {
+async function start(host: Host, run: Run, launch: Launch, spare: Spare): Promise<void> {
   const { address } = run.origin;
   const { spec, mail } = launch;
   const { signal } = run.stopping;
-  const spare = await takeSpare(host, run).finally(() => host.stalledStarts.delete(run.key));
-  const { enclosure, folder, wrapper, token, tokenHash } = spare;
+  const { enclosure, folder, wrapper, input, files, token, tokenHash } = spare;
   run.progress.enclosure = enclosure;
   run.wrapper = wrapper;
+  run.files = files;
 
   const keepDir = host.paths.instance(address, "keep");
   if (!existsSync(keepDir)) mkdirSync(keepDir, { recursive: true, mode: 0o700 });
@@ -100,12 +103,13 @@ async function start(host: Host, run: Run, launch: Launch): Promise<void> {
 
   if (mail)
     beginHeartbeat(heartbeatFile, { name: spec.name, slug: slugOf(mail), args: mail.schedule?.args ?? [] }, Date.now());
+  run.follow(files);
   if (supervision) await host.spares.supervise(spare, supervision);
+  if (run.dialogue) run.dialogue.connect(input);
+  else input.close();
   wrapper.release(script);
-  run.dialogue?.connect(folder);
   run.spawned(wrapper.pids, released);
   wrapper.onExit = () => run.checkExit(WRAPPER_KILLED);
-  await run.follow(folder).catchUp();
   await run.checkExit(wrapper.exited ? WRAPPER_KILLED : undefined);
 }
 

@@ -90,7 +90,7 @@ test("commits share syncs, and each is durable only after a sync that began late
   const durable = [];
   for (const n of [1, 2, 3, 4, 5]) {
     journal.set("n", n);
-    journal.whenDurable(() => durable.push(n), true);
+    journal.whenDurable(() => durable.push(n));
     journal.commit();
   }
   syncs[1](null);
@@ -129,7 +129,7 @@ test("a failed sync is not trusted: the values are written to a new file first",
   const { fdatasync } = fs;
   replace("fdatasync", fdatasync).mockImplementationOnce((_fd, done) => done(new Error("EIO")));
   journal.set("a", 1);
-  const durable = new Promise((resolve) => journal.whenDurable(() => resolve(statSync(path).ino), true));
+  const durable = new Promise((resolve) => journal.whenDurable(() => resolve(statSync(path).ino)));
   journal.commit();
   expect(await durable).not.toBe(before);
   journal.close();

@@ -5,8 +5,6 @@ import type { Change } from "./format.ts";
 
 const COMPACT_FROM_BYTES = 4 * MiB;
 const RETRY_MS = 500;
-/** How long a sync that nobody is in a hurry for waits for company. */
-const LAZY_SYNC_MS = 5;
 /** With two, a delivery never waits out a sync that began just before it was written. */
 const MAX_SYNCS = 2;
 
@@ -24,19 +22,22 @@ export class Journal {
   #compactAt = COMPACT_FROM_BYTES;
   #onWritten: (() => void)[] = [];
   #onDurable: (() => void)[] = [];
-  #urgent = false;
   #syncs: { callbacks: (() => void)[]; done: boolean }[] = [];
   /** A failed sync leaves the file's pages in doubt, so only a new file will do. */
   #doubted = false;
-  #lazy: NodeJS.Timeout | null = null;
   #retry: NodeJS.Timeout | null = null;
   closed = false;
+  /** Something can't go on before the next commit. */
+  isAwaited = false;
   /** Why the disk refuses writes, while it does. */
   trouble: Error | null = null;
   /** An owner whose values are not always consistent replaces this with its own way to a commit. */
   onRetry: () => void = () => this.commit();
   /** Opens as soon as the next commit would survive a power cut. */
-  readonly synced: Gate = (open) => this.whenDurable(open, true);
+  readonly synced: Gate = (open) => {
+    this.isAwaited = true;
+    this.whenDurable(open);
+  };
 
   constructor(
     private readonly path: string,
@@ -46,8 +47,9 @@ export class Journal {
     syncFolderOf(path);
   }
 
-  get hasChanges(): boolean {
-    return this.#changed.size > 0;
+  /** A commit would have something to do. */
+  get isPending(): boolean {
+    return this.#changed.size + this.#onWritten.length > 0;
   }
 
   get(key: string): unknown {
@@ -72,15 +74,13 @@ export class Journal {
 
   /** Calls back once the next commit would survive the death of this process. */
   whenWritten(callback: () => void): void {
+    this.isAwaited = true;
     this.#onWritten.push(callback);
   }
 
-  /** Calls back, in order, once the next commit would survive a power cut. */
-  whenDurable(callback: () => void, urgent: boolean): void {
-    this.whenWritten(() => {
-      this.#onDurable.push(callback);
-      this.#urgent ||= urgent;
-    });
+  /** Calls back, in order, once the next commit would survive a power cut. Unlike `synced`, it is in no hurry for that commit. */
+  whenDurable(callback: () => void): void {
+    this.#onWritten.push(() => this.#onDurable.push(callback));
   }
 
   /** Call it only when the values agree with each other. */
@@ -93,13 +93,13 @@ export class Journal {
       return;
     }
     if (this.trouble) this.#report(null);
+    this.isAwaited = false;
     for (const callback of this.#onWritten.splice(0)) callback();
     this.#sync();
   }
 
   close(): void {
     this.closed = true;
-    clearTimeout(this.#lazy ?? undefined);
     clearTimeout(this.#retry ?? undefined);
     this.#file.close();
   }
@@ -133,15 +133,6 @@ export class Journal {
 
   #sync(): void {
     if (this.closed || this.#doubted || this.#onDurable.length === 0 || this.#syncs.length >= MAX_SYNCS) return;
-    if (!this.#urgent) {
-      this.#lazy ??= setTimeout(() => {
-        this.#lazy = null;
-        this.#urgent = this.#onDurable.length > 0;
-        this.#sync();
-      }, LAZY_SYNC_MS);
-      return;
-    }
-    this.#urgent = false;
     const sync = { callbacks: this.#onDurable.splice(0), done: false };
     this.#syncs.push(sync);
     this.#file.sync((error) => {

@@ -2,8 +2,7 @@ import type { DriverCommand, DriverReport } from "@torpor/core/lifecycle/driver"
 import type { Driver, Translation } from "../drivers/driver.ts";
 import type { Gate, Journal } from "../journal/journal.ts";
 import { unless } from "../processes/errno.ts";
-import type { RunFolder } from "./folder.ts";
-import { type InputLine, RunInput } from "./input.ts";
+import type { InputLine, RunInput } from "./input.ts";
 import type { RunProgress } from "./record.ts";
 
 /** So many remarks are logged for one read. An agent that prints rubbish prints a lot of it. */
@@ -40,11 +39,12 @@ export class Dialogue {
     for (const line of lines) this.#unsent.add(line);
   }
 
-  /** Opens the agent's stdin, and sends what is waiting. False if nothing can safely be sent any more. */
-  connect(folder: RunFolder): boolean {
-    this.#input = new RunInput(folder, { written: (line) => this.#forget(line), refused: () => this.listener.deaf() });
-    for (const line of [...this.#unsent]) this.#input.send(line);
-    return this.#input.certain;
+  /** Takes over the agent's stdin, and sends what is waiting. False if nothing can safely be sent any more. */
+  connect(input: RunInput): boolean {
+    this.#input = input;
+    input.listener = { written: (line) => this.#forget(line), refused: () => this.listener.deaf() };
+    for (const line of [...this.#unsent]) input.send(line);
+    return input.certain;
   }
 
   /** Its lines wait for `gate` too, if there is one. */

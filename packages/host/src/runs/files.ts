@@ -12,32 +12,50 @@ export interface FilesListener {
   /** The wrapper may have recorded an exit status. */
   status(): void;
   broke(what: string): void;
+  /** No request is in flight. */
+  isQuiet(): boolean;
   /** Journals the progress record, and then calls back. */
   save(then: () => void): void;
 }
 
-/** Follows all that a run writes. */
+type Offsets = Pick<RunProgress, "stdoutOffset" | "stderrOffset">;
+
+const nothing = (): void => {};
+const NOBODY: FilesListener = {
+  lines: null,
+  stderr: nothing,
+  status: nothing,
+  broke: nothing,
+  isQuiet: () => false,
+  save: nothing,
+};
+
+/** Follows all that a run writes. A spare's files are opened and watched before there is a run to tell. */
 export class RunFiles {
   readonly stdout: RunStdout;
   readonly stderr: RunStderr;
   readonly #status: Watch;
+  private listener = NOBODY;
   #reading = false;
   #closed = false;
   broken = false;
 
   constructor(
     folder: RunFolder,
-    private readonly progress: RunProgress,
-    private readonly listener: FilesListener,
+    private progress: Offsets = { stdoutOffset: 0, stderrOffset: 0 },
   ) {
     this.stdout = new RunStdout(folder.file("out"), progress.stdoutOffset, () => this.#changed());
     this.stderr = new RunStderr(folder.file("err"), progress.stderrOffset, (text) => {
-      progress.stderrOffset = this.stderr.offset;
-      listener.stderr(text);
+      this.progress.stderrOffset = this.stderr.offset;
+      this.listener.stderr(text);
     });
-    this.#status = new Watch(folder.file("status"), () => listener.status());
-    // It may have been written to before it was watched.
-    this.stderr.pump();
+    this.#status = new Watch(folder.file("status"), () => this.listener.status());
+  }
+
+  /** From now on it keeps the offsets in `progress` up to date. */
+  tell(listener: FilesListener, progress: Offsets): void {
+    this.listener = listener;
+    this.progress = progress;
   }
 
   /** Reads all the stdout that has been written so far, a stretch in each turn of the event loop. */
@@ -85,7 +103,7 @@ export class RunFiles {
       return false;
     }
     if (this.stdout.reclaimable) {
-      this.stdout.reclaim(this.progress.request === null, (then) => {
+      this.stdout.reclaim(this.listener.isQuiet(), (then) => {
         this.progress.stdoutOffset = this.stdout.offset;
         this.listener.save(then);
       });

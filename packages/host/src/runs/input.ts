@@ -35,7 +35,7 @@ export class RunInput {
 
   constructor(
     private readonly folder: RunFolder,
-    private readonly listener: InputListener,
+    public listener: InputListener = { written: () => {}, refused: () => {} },
   ) {
     [this.#sure = 0, this.#maybe = 0] = folder.numbers("sent") ?? [];
     this.#marks = openSync(folder.file("sent"), "r+");
