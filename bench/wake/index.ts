@@ -14,7 +14,7 @@ import { type Graphile, startGraphile } from "../peers/graphile.ts";
 import { startPm2 } from "../peers/pm2.ts";
 
 /** So that no sample pays for the one before it. */
-const SETTLE_MS = 30;
+const SETTLE_MS = size("pause", 30);
 
 /** From a durable send until a `sh` agent has the message, cold and active. */
 export default async function wake(): Promise<Finding[]> {
