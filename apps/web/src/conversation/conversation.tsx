@@ -19,10 +19,13 @@ export function Conversation({ instance }: { instance: Instance }): ReactNode {
   const operator = useRole("operator");
   const [limit, setLimit] = useState(PAGE);
   const messages = useQuery(
-    trpc.messages.list.queryOptions({ address, limit, preview: true }, { placeholderData: keepPreviousData }),
+    trpc.messages.list.queryOptions(
+      { address, limit, preview: true },
+      { placeholderData: keepPreviousData, meta: { address } },
+    ),
   );
   const inTurn = blockers.some(({ kind }) => kind === "turn");
-  const live = useLiveText(address, inTurn);
+  const live = useLiveText(address, inTurn, messages.data);
   const unprompted = live.get(null);
   const followEnd = useFollowEnd();
   return (

@@ -38,8 +38,7 @@ export const tokensEnded: Topic<string[]> = topic("tokens-ended");
 export const runTokenStored = (hash: string): Topic<null> => topic(`run-token:${hash}`);
 
 /** Live text of an instance's turn. */
-export const progressOf = (address: string): Topic<Pick<Extract<Signal, { type: "progress" }>, "messageId" | "text">> =>
-  topic(`progress:${address}`);
+export const progress: Topic<Omit<Extract<Signal, { type: "progress" }>, "type">> = topic("progress");
 
 /** A backup replaced the database's contents. Every socket is closed, so that its client starts afresh. */
 export const restored: Topic<null> = topic("restored");

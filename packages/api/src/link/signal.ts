@@ -1,6 +1,6 @@
 import type { Signal } from "@torpor/core/link/frames";
 import type { HostCaller } from "../auth/caller.ts";
-import { progressOf } from "../bus/topics.ts";
+import { progress } from "../bus/topics.ts";
 import { storeFootprints } from "../hosts/footprints.ts";
 import { storeTrouble } from "../hosts/trouble.ts";
 import type { Plane } from "../plane.ts";
@@ -24,7 +24,7 @@ export async function hearSignals(plane: Plane, caller: HostCaller, signals: Sig
       sample = signal;
     } else if (signal.type === "progress") {
       const { address, messageId, text } = signal;
-      if (connection.feed.has(address)) bus.publish(progressOf(address), { messageId, text });
+      if (connection.feed.has(address)) bus.publish(progress, { address, messageId, text });
     } else if (signal.id.startsWith(heldLinks(bus).serverId)) {
       bus.publishHere(replyFrom(caller.host, signal.id), signal);
     } else {

@@ -4,7 +4,8 @@ import { z } from "zod";
 import { addressInput } from "../instances/find.ts";
 import { logsInput } from "../instances/inspect.ts";
 import { attach } from "../streams/attach.ts";
-import { watchLogs, watchProgress } from "../streams/watch.ts";
+import { watchProgress } from "../streams/live-text.ts";
+import { watchLogs } from "../streams/watch.ts";
 import { operatorProcedure, viewerProcedure } from "../trpc.ts";
 
 const size = { columns: z.int().min(1).max(10_000), rows: z.int().min(1).max(10_000) };

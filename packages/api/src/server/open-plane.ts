@@ -7,6 +7,7 @@ import { createLinks } from "../link/create.ts";
 import { competeForLead } from "../periodic/lead.ts";
 import { Periodic } from "../periodic/runner.ts";
 import type { Plane } from "../plane.ts";
+import { keepLiveText } from "../streams/live-text.ts";
 
 export interface PlaneOptions {
   home: string;
@@ -22,6 +23,7 @@ export async function openPlane(options: PlaneOptions): Promise<{ plane: Plane; 
   const report = (what: string) => (err: unknown) => log.error({ err }, what);
   const { db, peers, close } = await openStore({ home, url: databaseUrl, onError: report("the database failed") });
   const bus = new Bus(report("a listener on the bus failed"));
+  keepLiveText(bus);
   const periodic = new Periodic((job, err) => log.error({ err, job }, "periodic work failed"));
   const base = { db, now, log, bus, periodic, home, heartbeatMs };
   const plane: Plane = Object.assign(base, { links: createLinks(base) });

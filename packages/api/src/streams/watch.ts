@@ -1,25 +1,8 @@
 import { seconds } from "@torpor/core/time";
 import { Alarm } from "../bus/alarm.ts";
-import { progressOf } from "../bus/topics.ts";
-import { canonical, findInstance } from "../instances/find.ts";
+import { findInstance } from "../instances/find.ts";
 import type { Plane } from "../plane.ts";
 import { fromHost, type StreamItem } from "./from-host.ts";
-import { pipe } from "./pipe.ts";
-
-export interface LiveText {
-  messageId: string | null;
-  text: string;
-}
-
-/** The text of an instance's turns as it is written. Like the log, it wakes nothing and holds nothing awake. */
-export function watchProgress(
-  plane: Plane,
-  { address }: { address: string },
-  signal?: AbortSignal,
-): AsyncGenerator<LiveText> {
-  const live = progressOf(canonical(address));
-  return pipe<LiveText>((inlet) => plane.bus.subscribe(live, inlet.push), signal);
-}
 
 /** The last `lines` of an instance's log, and all that follows. With no host yet, it waits for one. */
 export async function* watchLogs(
