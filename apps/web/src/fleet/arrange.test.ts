@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { natural, sortBy } from "../words/order.ts";
 import { filterInstances, groupInstances, sortInstances } from "./arrange.ts";
 import { addUp } from "./totals.ts";
 
@@ -33,12 +34,14 @@ const fleet = [
   instance("__proto__", { host: null }),
 ];
 
+const ordered = sortBy(fleet, ({ address }) => natural(address));
+
 test("addresses sort as a person would count them", () => {
-  expect(addresses(sortInstances(fleet, ""))).toEqual(["__proto__", "Butler", "coder/task-9", "coder/task-10"]);
+  expect(addresses(sortInstances(ordered, ""))).toEqual(["__proto__", "Butler", "coder/task-9", "coder/task-10"]);
 });
 
 test("ties keep the order of addresses, also when descending", () => {
-  expect(addresses(sortInstances(fleet, "-pss"))).toEqual(["coder/task-10", "Butler", "__proto__", "coder/task-9"]);
+  expect(addresses(sortInstances(ordered, "-pss"))).toEqual(["coder/task-10", "Butler", "__proto__", "coder/task-9"]);
 });
 
 test("a sort that the URL made up falls back to the address", () => {

@@ -1,4 +1,5 @@
 import type { Instance } from "@torpor/core/views";
+import { natural, sortBy } from "../words/order.ts";
 import { holdOf, sideBytes } from "./totals.ts";
 
 /** How the table is narrowed and ordered. It is the page's query string; an empty value means no restriction. */
@@ -7,9 +8,6 @@ export type View = Record<"q" | "state" | "hold" | "host" | "agent" | "sort" | "
 export type Line = { instance: Instance } | { group: string; members: Instance[] };
 
 const STATE_ORDER = { active: 0, starting: 1, quiescing: 2, cold: 3 };
-
-/** Pads each number, so that task-9 comes before task-10. Comparing these is many times quicker than a collator. */
-const natural = (text: string): string => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, "0"));
 
 /** An instance is replaced when it changes, so what is worked out from one holds for as long as it lives. */
 function remembered(read: (instance: Instance) => string): (instance: Instance) => string {
@@ -20,10 +18,7 @@ function remembered(read: (instance: Instance) => string): (instance: Instance) 
   };
 }
 
-const addressKey = remembered(({ address }) => natural(address));
-
 const SORTS = {
-  address: addressKey,
   host: remembered(({ host }) => natural(host ?? "~")),
   state: ({ state }) => STATE_ORDER[state],
   processes: ({ processes }) => processes,
@@ -34,24 +29,21 @@ const SORTS = {
   lease: ({ leasedUntil }) => leasedUntil ?? "",
 } satisfies Record<string, (instance: Instance) => string | number>;
 
-export type SortKey = keyof typeof SORTS;
+export type SortKey = "address" | keyof typeof SORTS;
 
 /** `pss` is ascending and `-pss` descending. The default is by address, under which no row moves as states change. */
 export function parseSort(sort: string): { key: SortKey; descending: boolean } {
   const key = sort.replace(/^-/, "");
-  return Object.hasOwn(SORTS, key)
+  return key === "address" || Object.hasOwn(SORTS, key)
     ? { key: key as SortKey, descending: key !== sort }
     : { key: "address", descending: false };
 }
 
-const compare = (a: string | number, b: string | number): number => (a < b ? -1 : a > b ? 1 : 0);
-
-export function sortInstances(instances: readonly Instance[], sort: string): Instance[] {
+/** They come in the order of their addresses, which ties keep. */
+export function sortInstances(instances: readonly Instance[], sort: string): readonly Instance[] {
   const { key, descending } = parseSort(sort);
-  return instances
-    .map((instance) => ({ instance, value: SORTS[key](instance), address: addressKey(instance) }))
-    .sort((a, b) => compare(a.value, b.value) * (descending ? -1 : 1) || compare(a.address, b.address))
-    .map(({ instance }) => instance);
+  if (key === "address") return descending ? instances.toReversed() : instances;
+  return sortBy(instances, SORTS[key], descending);
 }
 
 const searchText = remembered(({ address, host, state, driver, residency, error, blockers }) => {
@@ -80,7 +72,8 @@ export function groupInstances(instances: readonly Instance[], group: string): L
     members.push(instance);
     groups.set(name, members);
   }
-  return [...groups]
-    .sort(([a], [b]) => compare(natural(a), natural(b)))
-    .flatMap(([name, members]): Line[] => [{ group: name, members }, ...members.map((instance) => ({ instance }))]);
+  return sortBy(groups, ([name]) => natural(name)).flatMap(([name, members]): Line[] => [
+    { group: name, members },
+    ...members.map((instance) => ({ instance })),
+  ]);
 }

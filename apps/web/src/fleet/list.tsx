@@ -8,6 +8,7 @@ import { Card } from "../ui/card.tsx";
 import { Empty } from "../ui/empty.tsx";
 import { ChoiceFilter, Filters, SearchFilter } from "../ui/filters.tsx";
 import { STATES } from "../ui/state.tsx";
+import { natural, sortBy } from "../words/order.ts";
 import { counted, formatCount } from "../words/quantities.ts";
 import { filterInstances, groupInstances, sortInstances, type View } from "./arrange.ts";
 import { FleetTable } from "./table.tsx";
@@ -32,7 +33,10 @@ function useView(): View {
 }
 
 const namesOf = (instances: readonly Instance[], field: "host" | "agent"): string[] =>
-  [...new Set(instances.map((instance) => instance[field]))].filter((name) => name !== null).sort();
+  sortBy(
+    [...new Set(instances.map((instance) => instance[field]))].filter((name) => name !== null),
+    natural,
+  );
 
 export function InstanceList({ instances }: { instances: readonly Instance[] }): ReactNode {
   const view = useView();

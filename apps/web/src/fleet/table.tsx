@@ -38,7 +38,7 @@ export function FleetTable({ lines, shown, selected, selection, setSelection }: 
   const virtualizer = useWindowVirtualizer({
     count: lines.length,
     estimateSize: () => ROW_PX,
-    overscan: 12,
+    overscan: 8,
     scrollMargin: top,
     scrollPaddingStart: 96,
     scrollPaddingEnd: 80,

@@ -1,10 +1,12 @@
 "use client";
+import { useQuery } from "@tanstack/react-query";
 import type { Instance } from "@torpor/core/views";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { ApprovalQueue } from "../approvals/queue.tsx";
 import { useNeeds } from "../attention/needs.ts";
 import { Why } from "../fleet/why.tsx";
+import { trpc } from "../live/connection.ts";
 import { useInstance } from "../live/fleet.ts";
 import { useRole } from "../live/session.ts";
 import { useParameter } from "../live/url-state.ts";
@@ -21,7 +23,10 @@ import { InstanceTabs } from "./tabs.tsx";
 
 export function InstancePage(): ReactNode {
   const address = useParameter("address").replace(/\/default$/, "");
-  const instance = useInstance(address);
+  const live = useInstance(address);
+  // A large fleet takes a while to arrive, and this page needs only one of it.
+  const early = useQuery(trpc.instances.get.queryOptions({ address }, { enabled: live === null, gcTime: 0 })).data;
+  const instance = live === null ? (early ?? null) : live;
   if (instance === null) return <Loading />;
   if (instance) return <Overview key={address} instance={instance} />;
   return (

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 import { lostAt } from "../live/connection.ts";
-import { useInstances } from "../live/fleet.ts";
+import { useFleetLoaded } from "../live/fleet.ts";
 import { useStore } from "../live/store.ts";
 import { Time } from "../ui/time.tsx";
 
 export function ConnectionLight(): ReactNode {
   const lost = useStore(lostAt) !== null;
-  const loaded = useInstances() !== null;
+  const loaded = useFleetLoaded();
   const [label, fill] = lost ? ["Offline", "bg-danger"] : loaded ? ["Live", "bg-active"] : ["Connecting", "bg-cold"];
   return (
     <span className="flex items-center gap-1.5 px-1 text-muted text-xs">

@@ -3,6 +3,7 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useNeeds } from "../attention/needs.ts";
+import { useFleetLoaded } from "../live/fleet.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Key } from "../ui/key.tsx";
@@ -18,11 +19,13 @@ export function Header(): ReactNode {
   const section = sectionOf(usePathname());
   const pages = usePages();
   const { count } = useNeeds();
+  // Fetching the other pages' code would slow the loading of a large fleet.
+  const prefetch = useFleetLoaded() && "auto";
   useGlobalKeys();
   return (
     <header className="top-0 z-30 border-b bg-surface lg:sticky">
       <div className="mx-auto flex max-w-[100rem] flex-wrap items-center gap-x-5 px-3 sm:px-6">
-        <Link href="/" className="flex h-11 items-center lg:h-[47px]">
+        <Link href="/" prefetch={prefetch} className="flex h-11 items-center lg:h-[47px]">
           <Logo />
         </Link>
         <nav
@@ -34,6 +37,7 @@ export function Header(): ReactNode {
               key={path}
               ref={path === section ? revealTab : undefined}
               href={path}
+              prefetch={prefetch}
               aria-current={path === section ? "page" : undefined}
               className="flex h-10 shrink-0 items-center gap-1.5 border-transparent border-y-2 px-3 font-medium text-muted -outline-offset-4! hover:text-ink aria-[current]:border-b-accent aria-[current]:text-ink lg:h-[47px]"
             >

@@ -5,7 +5,8 @@ const LOOKS = {
   plain: "border border-edge bg-surface hover:bg-subtle",
   primary: "bg-accent-solid text-white hover:brightness-110",
   danger: "bg-danger-solid text-white hover:brightness-110",
-  quiet: "hover:bg-ink/8",
+  // A table has dozens of these, and opacity would make the browser composite each by itself.
+  quiet: "hover:bg-ink/8 disabled:text-muted/35! disabled:opacity-100",
 } as const;
 
 export interface ButtonProps extends Omit<ComponentProps<"button">, "onClick"> {
