@@ -1,17 +1,19 @@
 import { safeText } from "@torpor/core/safe-text";
 import type { Message } from "@torpor/core/views";
 import { Download } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
 import stripAnsi from "strip-ansi";
 import { act } from "../live/act.ts";
 import { api } from "../live/connection.ts";
 import { Button } from "../ui/button.tsx";
+import { useNearView } from "../ui/near-view.ts";
 
 const Markdown = lazy(() => import("../ui/markdown.tsx"));
 
-const MOST_SHOWN = 64_000;
 // Some Markdown takes quadratic time to parse, and an agent must not be able to freeze the page.
 const MOST_AS_MARKDOWN = 12_000;
+const MOST_UNASKED = 2000;
+const MOST_SHOWN = 64_000;
 
 export function Request({ message: { address, payload } }: { message: Message }): ReactNode {
   const { text, ...others } =
@@ -22,29 +24,65 @@ export function Request({ message: { address, payload } }: { message: Message })
   const rest = prose ? (extras.length > 0 ? Object.fromEntries(extras) : undefined) : payload;
   return (
     <div className="w-fit max-w-full space-y-1 whitespace-pre-wrap rounded-lg bg-subtle px-3 py-2 leading-5 [overflow-wrap:anywhere]">
-      {prose && <p>{clip(text)}</p>}
+      {prose && (
+        <p>
+          <Folded text={text} />
+        </p>
+      )}
       {rest !== undefined && (
-        <code className={`block text-xs ${prose ? "text-muted" : ""}`}>{clip(JSON.stringify(rest))}</code>
+        <code className={`block text-xs ${prose ? "text-muted" : ""}`}>
+          <Folded text={JSON.stringify(rest)} />
+        </code>
       )}
     </div>
   );
 }
 
-const clip = (text: string): string => `${safeText(text.slice(0, MOST_SHOWN))}${text.length > MOST_SHOWN ? "…" : ""}`;
-
-export function Answer({ message: { id, output, truncated } }: { message: Message }): ReactNode {
-  const text = clip(stripAnsi(output ?? ""));
-  const plain = <p className="whitespace-pre-wrap leading-relaxed [overflow-wrap:anywhere]">{text}</p>;
+/** The start of a long text. Laying out every one in full would take seconds, and bury the conversation. */
+function Folded({ text }: { text: string }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const most = open ? MOST_SHOWN : MOST_UNASKED;
   return (
     <>
-      {text &&
-        (text.length > MOST_AS_MARKDOWN ? (
-          plain
-        ) : (
-          <Suspense fallback={plain}>
-            <Markdown text={text} />
-          </Suspense>
-        ))}
+      {safeText(text.slice(0, most))}
+      {text.length > most && "…"}{" "}
+      {text.length > MOST_UNASKED && (
+        <button
+          type="button"
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+          className="link cursor-pointer font-sans text-xs"
+        >
+          {open ? "Show less" : "Show more"}
+        </button>
+      )}
+    </>
+  );
+}
+
+export function Answer({ message: { id, output, truncated } }: { message: Message }): ReactNode {
+  const [near, ref] = useNearView();
+  const text = stripAnsi(output ?? "");
+  const short = text.length <= MOST_AS_MARKDOWN;
+  // It takes about the room that its Markdown will, so few are near the screen at once.
+  const plain = (
+    <p className="whitespace-pre-wrap leading-relaxed [overflow-wrap:anywhere]">
+      {short ? safeText(text) : <Folded text={text} />}
+    </p>
+  );
+  return (
+    <>
+      {text && (
+        <div ref={ref}>
+          {near && short ? (
+            <Suspense fallback={plain}>
+              <Markdown text={safeText(text)} />
+            </Suspense>
+          ) : (
+            plain
+          )}
+        </div>
+      )}
       {(truncated || (output?.length ?? 0) > MOST_SHOWN) && (
         <Button small onClick={() => act("Could not fetch the message", () => download(id))}>
           <Download /> Too long to show: download the whole message

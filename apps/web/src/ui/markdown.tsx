@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import { safeText } from "@torpor/core/safe-text";
+import { type FC, memo, type ReactNode } from "react";
 import renderMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 
@@ -19,21 +20,32 @@ const COMPONENTS: Components = {
 };
 
 const DEEPEST = 40;
+const MOST_CELLS = 5000;
 
 interface Branch {
   type: string;
+  value?: string;
+  alt?: string | null;
+  /** One for each column of a table. */
+  align?: unknown[] | null;
   children?: Branch[];
 }
 
-function refuseDeepNesting(branch: Branch, depth: number): void {
+function disarm(branch: Branch, depth: number): void {
   if (depth > DEEPEST) throw new RangeError("The Markdown is nested too deeply to draw.");
-  for (const child of branch.children ?? []) refuseDeepNesting(child, depth + 1);
+  // Short rows are padded, so a few kilobytes can ask for millions of cells.
+  if ((branch.align?.length ?? 0) * (branch.children?.length ?? 0) > MOST_CELLS)
+    throw new RangeError("The table is too large to draw.");
+  // A reference such as &#x202e; has only now become the character.
+  branch.value &&= safeText(branch.value);
+  branch.alt &&= safeText(branch.alt);
+  for (const child of branch.children ?? []) disarm(child, depth + 1);
 }
 
-const PLUGINS = [remarkGfm, () => (tree: Branch) => refuseDeepNesting(tree, 0)];
+const PLUGINS = [remarkGfm, () => (tree: Branch) => disarm(tree, 0)];
 
-/** Markdown with HTML left as text. What would overflow the stack is shown as it came. */
-export default function Markdown({ text }: { text: string }): ReactNode {
+/** Markdown with HTML left as text. What would overwhelm the browser is shown as it came. */
+const Markdown: FC<{ text: string }> = memo(({ text }: { text: string }) => {
   let content: ReactNode;
   try {
     content = renderMarkdown({ children: text, remarkPlugins: PLUGINS, components: COMPONENTS });
@@ -41,4 +53,6 @@ export default function Markdown({ text }: { text: string }): ReactNode {
     content = <p>{text}</p>;
   }
   return <div className="markdown">{content}</div>;
-}
+});
+
+export default Markdown;
