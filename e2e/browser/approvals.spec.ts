@@ -58,7 +58,7 @@ test("approvals and questions are answered from the keyboard, and a stray key de
   ]);
 });
 
-test("a double click allows one approval, not the next one too", async ({ page, rig }) => {
+test("neither a double click nor a late one allows the approval that moves up", async ({ page, rig }) => {
   await rig.scripted("twins", { manifest: { lifecycle: { key: "task" } } });
   await page.goto("/needs-you");
   const cards = page.getByRole("article");
@@ -67,8 +67,18 @@ test("a double click allows one approval, not the next one too", async ({ page, 
   const second = rig.send("twins/b", { ask: { title: "Second?" } });
   await expect(cards).toHaveCount(2);
 
+  const asItMovesUp = await cards.last().evaluateHandle((card) => ({
+    disabled: new Promise((resolve) => {
+      new MutationObserver(() => resolve(card.querySelector("button:last-child").disabled)).observe(
+        card.parentElement,
+        { childList: true },
+      );
+    }),
+  }));
+  await expect(button(cards.last(), "Allow")).toBeEnabled();
   await button(cards.first(), "Allow").click();
-  await expect(cards).toHaveCount(1);
+  expect(await asItMovesUp.evaluate(({ disabled }) => disabled)).toBe(true);
+  await expect(button(cards, "Allow")).toBeEnabled();
   await page.mouse.down({ clickCount: 2 });
   await page.mouse.up({ clickCount: 2 });
   await page.getByLabel("Reason").fill("one\ntwo");

@@ -1,4 +1,4 @@
-import { safeText } from "@torpor/core/safe-text";
+import { safeLine, safeText } from "@torpor/core/safe-text";
 import type { Approval } from "@torpor/core/views";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { useRole } from "../live/session.ts";
@@ -10,11 +10,13 @@ import { isShortcut } from "../ui/shortcuts.ts";
 import { Time } from "../ui/time.tsx";
 import { type Decision, decide } from "./decide.ts";
 import { Detail } from "./detail.tsx";
+import { useSteady } from "./steady.ts";
 
 /** One approval or question. Its keys work only while it has the focus, so that a stray press decides nothing. */
-export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
+export function ApprovalCard({ approval, place }: { approval: Approval; place: number }): ReactNode {
   const { id, address, kind, title, detail, options, coldSafe, createdAt } = approval;
   const operator = useRole("operator");
+  const steady = useSteady(place);
   const words = useRef<HTMLTextAreaElement>(null);
   const question = kind === "question";
   const settle = (decision: Decision, text = words.current?.value): Promise<boolean> => decide(id, decision, text);
@@ -37,7 +39,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
 
   return (
     <article
-      aria-label={`${address}: ${title}`}
+      aria-label={`${address}: ${safeLine(title, 200)}`}
       tabIndex={-1}
       onKeyDown={press}
       className="scroll-mb-4 space-y-3 rounded-lg border bg-surface p-4"
@@ -61,7 +63,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
           {options.map((option, index) => (
             <Button
               key={option}
-              disabled={!operator}
+              disabled={!operator || !steady}
               onClick={() => settle("answer", option)}
               className="h-auto min-h-11 shrink whitespace-normal py-1 text-left [overflow-wrap:anywhere] max-sm:w-full sm:h-auto sm:min-h-8"
             >
@@ -87,7 +89,12 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
           <Button onClick={() => settle("deny")} className="h-11 sm:w-20">
             Deny
           </Button>
-          <Button look="primary" onClick={question ? reply : () => settle("allow")} className="h-11 sm:w-20">
+          <Button
+            look="primary"
+            disabled={!steady}
+            onClick={question ? reply : () => settle("allow")}
+            className="h-11 sm:w-20"
+          >
             {question ? "Answer" : "Allow"}
           </Button>
         </div>

@@ -23,8 +23,8 @@ export function ApprovalQueue({ approvals }: { approvals: Approval[] }): ReactNo
   if (approvals.length === 0) return null;
   return (
     <div ref={list} className="space-y-3">
-      {shown.map((approval) => (
-        <ApprovalCard key={approval.id} approval={approval} />
+      {shown.map((approval, place) => (
+        <ApprovalCard key={approval.id} approval={approval} place={place} />
       ))}
       {more}
       {operator && (

@@ -10,6 +10,7 @@ import { Button } from "../ui/button.tsx";
 import { Time } from "../ui/time.tsx";
 import { formatCount } from "../words/quantities.ts";
 import { decide } from "./decide.ts";
+import { useSteady } from "./steady.ts";
 
 const MOST_SHOWN = 3;
 
@@ -19,8 +20,8 @@ export function ApprovalStrip(): ReactNode {
   if (approvals.length === 0) return null;
   return (
     <section aria-label="Pending approvals" className="divide-y rounded-lg border border-starting/40 bg-surface">
-      {approvals.slice(0, MOST_SHOWN).map((approval) => (
-        <Line key={approval.id} approval={approval} />
+      {approvals.slice(0, MOST_SHOWN).map((approval, place) => (
+        <Line key={approval.id} approval={approval} place={place} />
       ))}
       {approvals.length > MOST_SHOWN && (
         <p className="px-4 py-2 text-xs">
@@ -33,7 +34,9 @@ export function ApprovalStrip(): ReactNode {
   );
 }
 
-function Line({ approval: { id, address, kind, title, detail, createdAt } }: { approval: Approval }): ReactNode {
+function Line({ approval, place }: { approval: Approval; place: number }): ReactNode {
+  const { id, address, kind, title, detail, createdAt } = approval;
+  const steady = useSteady(place);
   const operator = useRole("operator");
   // Nothing is allowed from here unless all of it is in sight.
   const whole = kind === "permission" && (!detail || (detail.length <= 300 && detail.split("\n").length <= 3));
@@ -62,7 +65,7 @@ function Line({ approval: { id, address, kind, title, detail, createdAt } }: { a
             <Button small onClick={() => decide(id, "deny")}>
               Deny
             </Button>
-            <Button small look="primary" onClick={() => decide(id, "allow")}>
+            <Button small look="primary" disabled={!steady} onClick={() => decide(id, "allow")}>
               Allow
             </Button>
           </div>
