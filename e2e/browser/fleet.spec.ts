@@ -84,7 +84,7 @@ test("the keyboard alone finds, wakes, opens and leaves an instance", async ({ p
   await page.keyboard.press("/");
   await page.keyboard.type("typist");
   await expect(page.getByRole("rowheader")).toHaveText(["typist"]);
-  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Enter");
   await page.keyboard.press("j");
   await page.keyboard.press("w");
   await expect(stateOf(page, "typist")).toHaveText("active");

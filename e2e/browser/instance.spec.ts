@@ -55,7 +55,10 @@ test("a conversation shows live output, and its messages can be cancelled, inter
       { kind: "progress", text: " hard" },
     ],
   });
-  await expect(exchange("slow")).toContainText("Thinking hard");
+  const live = exchange("slow").getByRole("paragraph").filter({ hasText: "Thinking" });
+  await expect(live).toHaveText("Thinking hard");
+  await page.reload();
+  await expect(live).toHaveText("Thinking hard");
   await box.fill("never mind");
   await button(page, "Send").click();
   await expect(exchange("never mind")).toContainText("queued");
@@ -64,10 +67,23 @@ test("a conversation shows live output, and its messages can be cancelled, inter
 
   await button(page, "Interrupt").click();
   await expect(exchange("slow")).toContainText("interrupted");
-  agent.release("slow");
   await button(exchange("slow"), "Retry").click();
+  await expect(live).toHaveText("Thinking hard");
+  agent.release("slow");
   await expect(exchange("slow")).toContainText("answered");
   expect(agent.texts()).toEqual(["**bold** words", "slow", "slow"]);
+});
+
+test("a draft stays JSON while another tab is open", async ({ page, rig }) => {
+  const agent = await rig.scripted("drafter");
+  await page.goto("/instance?address=drafter");
+  await page.getByLabel("JSON payload").check();
+  await page.getByLabel("Message", { exact: true }).fill('{"text": "inside"}');
+  await openTab(page, "Receipts");
+  await expect(page.getByText("No receipts yet")).toBeVisible();
+  await openTab(page, "Conversation");
+  await button(page, "Send").click();
+  await expect.poll(() => agent.texts()).toEqual(["inside"]);
 });
 
 test("what an agent writes stays text", async ({ page, rig }) => {
@@ -75,7 +91,7 @@ test("what an agent writes stays text", async ({ page, rig }) => {
     "<script>window.ran = true</script>",
     '<img src=x onerror="window.ran = true">',
     "[click](javascript:window.ran=true) ![pixel](/leak.png)",
-    "safe\u202eexe.txt",
+    "safe\u202eexe.txt &#x202e;",
   ].join("\n\n");
   await rig.scripted("hostile");
   const fetched = [];
@@ -101,12 +117,21 @@ test("what an agent writes stays text", async ({ page, rig }) => {
   await expect(page.getByRole("article")).toHaveCount(0);
 });
 
-test("neither a huge answer nor endless nesting breaks the page", async ({ page, rig }) => {
+test("no huge answer, endless nesting or vast table breaks the page", async ({ page, rig }) => {
   await rig.scripted("verbose");
   await rig.send("verbose", { shell: "yes 0123456789 | head -c 900000" });
   await rig.send("verbose", { shell: "yes '>' | head -n 3000 | tr -d '\\n'; echo bottom" });
+  await rig.send("verbose", `${"|a".repeat(200)}\n${"|-".repeat(200)}\n${"b\n".repeat(40)}wide`);
   await page.goto("/instance?address=verbose");
-  await expect(page.locator(".markdown")).toContainText("bottom");
+  for (const text of ["wide", "bottom"]) {
+    await page.getByRole("listitem").filter({ hasText: text }).scrollIntoViewIfNeeded();
+    await expect(page.locator(".markdown").filter({ hasText: text })).toBeVisible();
+  }
+  await expect(page.getByRole("table")).toHaveCount(0);
+  const digits = async () => (await page.getByRole("listitem").first().textContent()).length;
+  expect(await digits()).toBeLessThan(3000);
+  await button(page, "Show more").first().click();
+  await expect.poll(digits).toBeGreaterThan(50_000);
   const download = page.waitForEvent("download");
   await page.getByRole("button", { name: "download the whole message" }).click();
   const saved = await (await (await download).createReadStream()).toArray();

@@ -40,13 +40,17 @@ export async function tour(page: Page, rig: Rig, folder: string): Promise<void> 
     ...Object.fromEntries(PAGES.map((name) => [name, `/${name}`])),
     ...Object.fromEntries(TABS.map((tab) => [tab, `/instance?address=coder/task-115&tab=${tab}`])),
   };
-  for (const [name, path] of Object.entries(paths)) {
-    await show(page, path);
-    for (const { look, colorScheme, width } of LOOKS) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 900 });
-      await page.waitForTimeout(200);
-      await page.screenshot({ path: join(folder, `${name}-${look}.png`), scale: "css" });
-    }
+  for (const [name, path] of Object.entries(paths)) await capture(page, path, join(folder, name));
+  await page.context().clearCookies();
+  await capture(page, "/", join(folder, "sign-in"));
+}
+
+async function capture(page: Page, path: string, stem: string): Promise<void> {
+  await show(page, path);
+  for (const { look, colorScheme, width } of LOOKS) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 900 });
+    await page.waitForTimeout(200);
+    await page.screenshot({ path: `${stem}-${look}.png`, scale: "css" });
   }
 }

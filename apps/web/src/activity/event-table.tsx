@@ -8,6 +8,7 @@ import { ErrorText } from "../ui/error-text.tsx";
 import { STATES, StateLabel } from "../ui/state.tsx";
 import { NOTHING, Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
+import { localTimes } from "../words/times.ts";
 
 export const stateEntered = ({ type, data }: Event): State | undefined =>
   type === "transition" ? STATES.find((state) => state === data.to) : undefined;
@@ -39,7 +40,7 @@ export function EventTable({ events, about }: { events: readonly Event[]; about:
           className: "[overflow-wrap:anywhere]",
           cell: ({ summary, critical }) => (
             <div className={critical ? "text-danger" : ""}>
-              <ErrorText text={summary} />
+              <ErrorText text={localTimes(summary)} />
             </div>
           ),
         },

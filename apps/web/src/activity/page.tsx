@@ -47,7 +47,7 @@ export function ActivityPage(): ReactNode {
   return (
     <Page title="Activity" lead="Every transition, and every act of a person, newest first.">
       <Card flush>
-        <Filters>
+        <Filters onChange={() => setParameters({ before: null })}>
           <SearchFilter label="Search events" />
           <ChoiceFilter
             parameter="only"
@@ -79,7 +79,11 @@ export function ActivityPage(): ReactNode {
         </Filters>
         <Loaded query={events}>
           {(list) => (
-            <>
+            // Until a slow search ends, these are the results of the one before.
+            <div
+              aria-busy={events.isPlaceholderData}
+              className="transition-opacity aria-busy:opacity-50 aria-busy:delay-200"
+            >
               {list.length > 0 ? (
                 <EventTable events={list.toReversed()} about="many" />
               ) : (
@@ -97,7 +101,7 @@ export function ActivityPage(): ReactNode {
                   </Button>
                 </div>
               )}
-            </>
+            </div>
           )}
         </Loaded>
       </Card>

@@ -2,7 +2,7 @@ import "uplot/dist/uPlot.min.css";
 import { useTheme } from "next-themes";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import uPlot from "uplot";
-import { formatExact } from "../ui/time.tsx";
+import { formatExact } from "../words/times.ts";
 import { type Line, plotOptions, UNITS, type Unit } from "./plot-options.ts";
 
 interface LineChartProps {

@@ -1,4 +1,5 @@
 import { act } from "../live/act.ts";
+import { lostAt } from "../live/connection.ts";
 import { counted } from "../words/quantities.ts";
 
 // A selection may hold thousands. Hosts bound their own starts; this only spares the control plane.
@@ -15,7 +16,11 @@ export function forEachInstance(
     const failures: string[] = [];
     const waiting = addresses.values();
     const worker = async (): Promise<void> => {
-      for (const address of waiting) await work(address).catch((error: Error) => failures.push(error.message));
+      for (const address of waiting) {
+        // The socket would send the rest on reconnecting, which may be hours later.
+        if (lostAt.get() !== null) failures.push("The connection was lost, so nothing was sent.");
+        else await work(address).catch((error: Error) => failures.push(error.message));
+      }
     };
     await Promise.all(Array.from({ length: AT_ONCE }, worker));
     if (failures.length === 0) return;

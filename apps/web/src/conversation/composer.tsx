@@ -11,21 +11,26 @@ import { useShortcuts } from "../ui/shortcuts.ts";
 const EXPECT_EVERY_MS = seconds(3);
 
 /** What is typed, and the key that makes sending it twice one message. It outlasts a change of tab or page. */
-const drafts = new Map<string, { text: string; id: string }>();
+const drafts = new Map<string, { text: string; json: boolean; id: string }>();
 
 export function Composer({ instance, inTurn }: { instance: Instance; inTurn: boolean }): ReactNode {
   const { address, state, residency, desired, closedAt } = instance;
   const box = useRef<HTMLTextAreaElement>(null);
   const sendButton = useRef<HTMLButtonElement>(null);
   const expectedAt = useRef(0);
-  const [text, setText] = useState(drafts.get(address)?.text ?? "");
-  const [json, setJson] = useState(false);
+  const [{ text, json }, setDraft] = useState(drafts.get(address) ?? { text: "", json: false });
   useShortcuts({ m: () => box.current?.focus() });
   const wakeable = state === "cold" && residency !== "oneshot" && desired === "running" && !closedAt;
 
+  const edit = (change: { text?: string; json?: boolean }): void => {
+    const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    const draft = { text, json, ...drafts.get(address), ...change, id };
+    drafts.set(address, draft);
+    setDraft(draft);
+  };
+
   const type = (typed: string): void => {
-    setText(typed);
-    drafts.set(address, { text: typed, id: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+    edit({ text: typed });
     if (!wakeable || !typed || lostAt.get() !== null || Date.now() - expectedAt.current < EXPECT_EVERY_MS) return;
     expectedAt.current = Date.now();
     // Only a head start: if it fails, the message wakes the instance, and says why if it can't.
@@ -39,12 +44,12 @@ export function Composer({ instance, inTurn }: { instance: Instance; inTurn: boo
       await api.messages.send.mutate({
         address,
         id: draft.id,
-        ...(json ? { payloadJson: draft.text } : { payload: { text: draft.text } }),
+        ...(draft.json ? { payloadJson: draft.text } : { payload: { text: draft.text } }),
         wait: false,
       });
       // More may have been typed meanwhile.
       const now = drafts.get(address)?.text ?? "";
-      type(now.startsWith(draft.text) ? now.slice(draft.text.length) : now);
+      edit({ text: now.startsWith(draft.text) ? now.slice(draft.text.length) : now });
     });
 
   return (
@@ -60,7 +65,7 @@ export function Composer({ instance, inTurn }: { instance: Instance; inTurn: boo
       />
       <div className="flex items-center gap-2">
         <div className="mr-auto text-muted text-xs">
-          <Checkbox checked={json} onChange={(event) => setJson(event.target.checked)}>
+          <Checkbox checked={json} onChange={(event) => edit({ json: event.target.checked })}>
             JSON payload
           </Checkbox>
         </div>

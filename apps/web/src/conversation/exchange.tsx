@@ -1,5 +1,5 @@
 import type { MessageStatus } from "@torpor/core/lifecycle/words";
-import { safeText } from "@torpor/core/safe-text";
+import { safeLine, safeText } from "@torpor/core/safe-text";
 import type { Message } from "@torpor/core/views";
 import { type FC, memo, type ReactNode } from "react";
 import { cancelMessage, retryMessage } from "../controls/messages.ts";
@@ -9,6 +9,7 @@ import { Button } from "../ui/button.tsx";
 import { ErrorText } from "../ui/error-text.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted, formatLatency } from "../words/quantities.ts";
+import { localTimes } from "../words/times.ts";
 import { Answer, Request } from "./texts.tsx";
 
 const STATUS_TONES: Record<MessageStatus, Tone> = {
@@ -34,7 +35,7 @@ export const Exchange: FC<ExchangeProps> = memo(({ message, live }: ExchangeProp
     <li className="space-y-2 p-4">
       <div className="flex min-h-7 items-center gap-2 text-muted text-xs">
         <p className="min-w-0 flex-1 [overflow-wrap:anywhere]">
-          <span className="font-medium text-ink">{actor}</span> via {source} · <Time at={createdAt} />
+          <span className="font-medium text-ink">{safeLine(actor, 80)}</span> via {source} · <Time at={createdAt} />
           <span className="max-sm:hidden">{describeWork(message)}</span>
         </p>
         {operator && status !== "answered" && (
@@ -45,7 +46,7 @@ export const Exchange: FC<ExchangeProps> = memo(({ message, live }: ExchangeProp
         <Badge tone={STATUS_TONES[status]}>{status}</Badge>
       </div>
       <Request message={message} />
-      {status === "queued" && waiting && <p className="text-muted">{safeText(waiting)}</p>}
+      {status === "queued" && waiting && <p className="text-muted">{localTimes(safeText(waiting))}</p>}
       {status === "running" && <LiveText text={live ?? ""} />}
       <Answer message={message} />
       {error && error !== message.output && (

@@ -12,7 +12,7 @@ export function Holds({ holds }: Pick<Totals, "holds">): ReactNode {
     <Card title="What holds memory">
       {holds.length === 0 && <p className="py-10 text-center text-muted">Nothing. Every instance is cold.</p>}
       {/* Its height is fixed, so that the table's buttons stay under the pointer as reasons come and go. */}
-      <ul className="-mx-2 overflow-y-auto empty:hidden md:h-42">
+      <ul className="-mx-2 overflow-y-auto h-28 empty:hidden md:h-42">
         {holds.map(({ hold, bytes, instances }) => (
           <li key={hold}>
             <button

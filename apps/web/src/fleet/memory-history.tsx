@@ -7,7 +7,7 @@ import { Loaded } from "../ui/loaded.tsx";
 export const MemoryHistory: FC = memo(() => {
   const history = useHistory();
   return (
-    <Card title="Resident memory" aside={<RangePicker />}>
+    <Card title="Resident memory" aside={<RangePicker />} className="max-md:order-last">
       <div className="min-h-42">
         <Loaded query={history}>
           {(points) =>

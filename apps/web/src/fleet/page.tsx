@@ -30,7 +30,7 @@ export function FleetPage(): ReactNode {
           {totals.stale > 0 && <StaleNotice instances={instances} />}
           <Headline totals={totals} />
           <ApprovalStrip />
-          <div className="grid gap-3 max-md:order-last md:grid-cols-2 lg:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]">
+          <div className="contents gap-3 md:grid md:grid-cols-2 lg:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]">
             <MemoryHistory />
             <Holds holds={totals.holds} />
           </div>

@@ -8,9 +8,10 @@ import { OnDemandDialog } from "../controls/on-demand.tsx";
 import { useClock } from "../live/clock.ts";
 import { Badge } from "../ui/badge.tsx";
 import { showDialog } from "../ui/dialog.tsx";
-import { formatExact, Time } from "../ui/time.tsx";
+import { Time } from "../ui/time.tsx";
 import { formatSpan } from "../words/quantities.ts";
 import { describeEnd } from "../words/reasons.ts";
+import { formatExact, localTimes } from "../words/times.ts";
 import { holdOf } from "./totals.ts";
 
 /** One line on why an instance is as it is. The most pressing thing comes first. */
@@ -77,7 +78,7 @@ function Reason({ instance }: { instance: Instance }): ReactNode {
     );
   }
   return waiting ? (
-    <Words text={waiting} className="text-warning" />
+    <Words text={localTimes(waiting)} className="text-warning" />
   ) : (
     <span className="truncate">{unblocked(instance)}</span>
   );

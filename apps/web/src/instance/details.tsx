@@ -46,8 +46,11 @@ export function Details({ instance }: { instance: Instance }): ReactNode {
               `${formatCompact(usage.inputTokens)} in, ${formatCompact(usage.outputTokens)} out`,
           ],
           ["Cost", usage.costUsd !== null && dollars.format(usage.costUsd)],
-          ["Credential", traits.auth],
-          ["MCP servers", traits.mcpServers?.map(({ name, status }) => `${name} (${status})`).join(", ") || null],
+          ["Credential", traits.auth && safeLine(traits.auth, 100)],
+          [
+            "MCP servers",
+            traits.mcpServers?.map(({ name, status }) => safeLine(`${name} (${status})`, 100)).join(", ") || null,
+          ],
           ["Session", code(instance.session)],
           ["Workspace", code(instance.workspace)],
         ]}

@@ -43,7 +43,7 @@ export function InstanceTabs({ instance }: { instance: Instance }): ReactNode {
         </Tabs.List>
         <Tabs.Content
           value={tab}
-          className="relative flex h-[max(26rem,100dvh-12.5rem)] flex-col overflow-auto -outline-offset-2!"
+          className="relative flex h-[max(22rem,100dvh-18rem)] flex-col overflow-auto -outline-offset-2! lg:h-[max(26rem,100dvh-12.5rem)]"
         >
           <Panel instance={instance} />
         </Tabs.Content>

@@ -10,8 +10,9 @@ import { trpc } from "../live/connection.ts";
 import { Empty } from "../ui/empty.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { STATES, StateLabel } from "../ui/state.tsx";
-import { formatExact, Time } from "../ui/time.tsx";
+import { Time } from "../ui/time.tsx";
 import { formatDuration, formatPercent } from "../words/quantities.ts";
+import { formatExact } from "../words/times.ts";
 
 const FILLS: Record<State, string> = {
   active: "bg-active/30",

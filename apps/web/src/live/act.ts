@@ -1,12 +1,12 @@
+import { safeText } from "@torpor/core/safe-text";
 import { toast } from "sonner";
+import { localTimes } from "../words/times.ts";
 import { lostAt } from "./connection.ts";
 
 export const describeError = (error: unknown): string =>
   lostAt.get() !== null
     ? "The connection to the control plane was lost before it answered."
-    : error instanceof Error
-      ? error.message
-      : String(error);
+    : localTimes(safeText(error instanceof Error ? error.message : String(error)));
 
 /** Does what a person asked for, and tells them in words if it fails. Resolves to whether it worked. */
 export async function act(failure: string, work: () => Promise<unknown>): Promise<boolean> {

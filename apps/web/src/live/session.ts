@@ -32,6 +32,8 @@ export function useSession(): { data: Session | undefined; error: Error | null }
 }
 
 export async function signIn(token: string): Promise<void> {
+  // `fetch` would refuse it with words about headers.
+  if (!/^[!-~]+$/.test(token)) throw new Error("That is not a token. Check that you copied all of it, and no more.");
   await request({ method: "POST", headers: { authorization: `Bearer ${token}` } });
   location.reload();
 }

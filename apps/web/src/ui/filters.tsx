@@ -6,8 +6,12 @@ import { Key } from "./key.tsx";
 import { useShortcuts } from "./shortcuts.ts";
 
 /** A row of filters. On a phone it scrolls sideways, and leaves the screen to the list. */
-export function Filters({ children }: { children: ReactNode }): ReactNode {
-  return <div className="tab-strip flex items-center gap-2 border-b p-3 md:flex-wrap md:px-4">{children}</div>;
+export function Filters({ children, onChange }: { children: ReactNode; onChange?: () => void }): ReactNode {
+  return (
+    <search onChange={onChange} className="tab-strip flex items-center gap-2 border-b p-3 md:flex-wrap md:px-4">
+      {children}
+    </search>
+  );
 }
 
 /** A search box whose text is the `q` parameter. */
@@ -29,6 +33,10 @@ export function SearchFilter({ label }: { label: string }): ReactNode {
         placeholder={label}
         defaultValue={text}
         onChange={(event) => setParameters({ q: event.target.value })}
+        // The keys of the list work only outside the box.
+        onKeyDown={({ key, nativeEvent, currentTarget }) =>
+          key === "Enter" && !nativeEvent.isComposing && currentTarget.blur()
+        }
         className="peer pl-8"
       />
       <span className="pointer-events-none absolute inset-y-0 right-1.5 hidden items-center sm:peer-placeholder-shown:flex">

@@ -1,10 +1,7 @@
 import type { ReactNode } from "react";
 import { useClock } from "../live/clock.ts";
 import { formatRelative, formatSpan } from "../words/quantities.ts";
-
-const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
-
-export const formatExact = (at: string | number): string => exact.format(new Date(at));
+import { formatExact } from "../words/times.ts";
 
 const PHRASES = {
   relative: formatRelative,

@@ -8,13 +8,16 @@ const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 })
 
 /** Three digits, so that a column of sizes keeps its width. */
 export const formatBytes = (bytes: number): string => prettyBytes(bytes, { binary: true });
-export const formatDuration = (ms: number): string => prettyMs(Math.max(0, ms), { unitCount: 2 });
 export const formatCount = (count: number): string => whole.format(count);
 export const formatCompact = (count: number): string => compact.format(count);
 export const formatPercent = (share: number): string => `${Math.round(share * 100)}%`;
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
+
+/** A length of time in up to two units, written as `formatSpan` writes them. */
+export const formatDuration = (ms: number): string =>
+  prettyMs(Math.max(0, ms), { unitCount: 2 }).replace(/[a-z]+/g, (unit) => ` ${unit === "m" ? "min" : unit}`);
 
 /** A measured time, such as a wake's. */
 export const formatLatency = (ms: number): string =>
