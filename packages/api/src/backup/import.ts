@@ -12,10 +12,13 @@ import { explainError } from "../explain-error.ts";
 import { interruptUnfinished } from "../messages/interrupt.ts";
 import type { Plane } from "../plane.ts";
 import { backedUpTables } from "./format.ts";
+import { dropIndexes } from "./indexes.ts";
 import { type Batch, readBackup } from "./read.ts";
 
 /** These are added to, not replaced: whoever imports stays signed in, hosts stay joined, and what is revoked stays so. */
 const MERGED = ["tokens", "hosts"];
+/** The tables that can have millions of rows. */
+const HISTORY = ["events", "messages", "receipts", "samples"];
 
 /** Replaces the database's contents with a backup's, all or nothing. */
 export async function importBackup(
@@ -24,21 +27,14 @@ export async function importBackup(
   input: { from: Readable; force: boolean },
 ): Promise<{ rows: number }> {
   const tables = backedUpTables();
-  const replaced = sql.raw(
-    tables
-      .flatMap(({ name }) => (MERGED.includes(name) ? [] : `"${name}"`))
-      .concat("event_stretches")
-      .join(),
-  );
+  const emptied = [...tables.map(({ name }) => name).filter((name) => !MERGED.includes(name)), "event_stretches"];
+  const replaced = sql.raw(emptied.map((name) => `"${name}"`).join());
   let rows = 0;
   await plane.db.transaction(async (tx) => {
     await tx.execute(sql`lock table hosts, ${replaced}`);
     if (!input.force) await refuseUnlessEmpty(tx);
     await tx.execute(sql`truncate ${replaced}`);
-    for await (const batch of readBackup(input.from)) {
-      await insert(tx, batch);
-      rows += batch.rows.length;
-    }
+    rows = await fill(tx, input.from);
     for (const { name, serials } of tables) {
       for (const column of serials) {
         // Never backwards, so that whoever follows the events by id misses none.
@@ -74,15 +70,35 @@ export async function refuseUnlessEmpty(db: Database): Promise<void> {
   );
 }
 
-async function insert(tx: Database, { table, columns, rows }: Batch): Promise<void> {
+/** Returns the number of rows. */
+async function fill(tx: Database, from: Readable): Promise<number> {
+  const unindexed = new Map<string, () => Promise<void>>();
+  let rows = 0;
+  for await (const batch of readBackup(from)) {
+    const { table } = batch;
+    if (HISTORY.includes(table) && !unindexed.has(table)) unindexed.set(table, await dropIndexes(tx, table));
+    await insert(tx, batch).catch(damaged(table));
+    rows += batch.rows.length;
+  }
+  // The embedded database never gives back the memory that a sort took.
+  await tx.execute(sql`set local maintenance_work_mem = '16MB'`);
+  for (const [table, reindex] of unindexed) await reindex().catch(damaged(table));
+  return rows;
+}
+
+function insert(tx: Database, { table, columns, rows }: Batch): Promise<unknown> {
   const names = columns.map((column) => `"${column}"`).join();
   const text = `insert into "${table}" (${names}) select ${names} from json_populate_recordset(null::"${table}", $1::json)
     ${onConflict(table, columns)}`;
-  await query(tx, text, [`[${rows.join()}]`]).catch((error: Error) => {
+  return query(tx, text, [`[${rows.join()}]`]);
+}
+
+const damaged =
+  (table: string) =>
+  (error: Error): never => {
     if (explainError(error).code === "SERVICE_UNAVAILABLE") throw error;
     throw badRequest(`The backup's ${table} are damaged (${error.message}). Nothing was imported.`);
-  });
-}
+  };
 
 function onConflict(table: string, columns: string[]): string {
   if (table === "tokens")

@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { MiB } from "@torpor/core/limits";
 import { knownTables } from "@torpor/db/tables";
+import { sql } from "drizzle-orm";
 import { afterAll, describe, expect, test } from "vitest";
 import { applyManifest } from "../agents/apply.ts";
 import { recordEvents } from "../events/record.ts";
@@ -166,6 +167,7 @@ describe("backups", () => {
       [backup.slice(0, backup.lastIndexOf('["end"')), /incomplete/],
       [backup.replace(/\n\{.*/, ""), /incomplete/],
       [backup.replace('\n{"name":"desk"', '\n{"name"'), /agents are damaged/],
+      [backup.replace(/(\["table","events".*\n)(.*\n).*\n/, "$1$2$2"), /events are damaged/],
       [backup.replace('["torpor-backup",1]', '["torpor-backup",2,"more"]'), /newer Torpor.*format 2/],
       [backup.replace('["table","agents"', '["table","pg_authid"'), /newer Torpor/],
     ]) {
@@ -192,7 +194,10 @@ describe("backups", () => {
     await declare("latest");
     await api.tokens.revoke({ id: tokenId });
 
+    const indexes = () => plane.db.execute(sql`select indexdef from pg_indexes order by 1`);
+    const before = await indexes();
     expect((await restore(backup)).status).toBe(200);
+    expect(await indexes()).toEqual(before);
     expect(await agents()).not.toContain("latest");
     expect(await api.messages.get({ id })).toMatchObject({
       status: "interrupted",
