@@ -1,5 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import type { PGlite } from "@electric-sql/pglite";
+import { KiB, MiB } from "@torpor/core/limits";
 import { SETTINGS } from "../settings.ts";
 import { noticeCrashes } from "./crash.ts";
 import { shedBundle } from "./shed-bundle.ts";
@@ -64,6 +65,20 @@ export async function startEngine(folder: string): Promise<PGlite> {
     // Emscripten sets it whenever Postgres's main function returns.
     process.exitCode = exitCode;
   }
+}
+
+/** Whether Postgres has ever needed much more memory than it does at rest, which is about 24 MiB of addresses. */
+export function hasSwollen({ Module: { HEAPU8 } }: PGlite): boolean {
+  // Emscripten doesn't say where its heap ends, but what was never used reads as zeros.
+  for (let at = 36 * MiB; at < HEAPU8.length; at += 32 * KiB + 1) if (HEAPU8[at] !== 0) return true;
+  return false;
+}
+
+/** Closes the engine, with a checkpoint. */
+export async function stopEngine(engine: PGlite): Promise<void> {
+  const exitCode = process.exitCode;
+  await engine.close();
+  process.exitCode = exitCode;
 }
 
 /** Lets go of a crashed engine's files. Closing it would run Postgres's shutdown over broken memory. */

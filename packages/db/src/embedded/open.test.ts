@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
 import { sql } from "drizzle-orm";
-import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { openStore } from "../open.ts";
 import { query } from "../query.ts";
 import { createTestDatabase } from "../testing.ts";
@@ -64,6 +65,44 @@ test("upkeep keeps a table that is rewritten from growing", async () => {
     await keepUp(db);
   }
   expect(await size()).toBeLessThan(4 * first);
+});
+
+test("upkeep checkpoints once the log has grown, and not before", async () => {
+  const redo = async () => (await query(db, "select redo_lsn from pg_control_checkpoint()"))[0].redo_lsn;
+  await db.execute(sql`checkpoint`);
+  const first = await redo();
+  await note(0);
+  await keepUp(db);
+  expect(await redo()).toBe(first);
+  await db.execute(sql`insert into notes select n, repeat('x', 1000) from generate_series(1, 5000) as n`);
+  await keepUp(db);
+  expect(await redo()).not.toBe(first);
+});
+
+test("PL/pgSQL and times still work with most of the installation shed", async () => {
+  await db.execute(sql`do $$ begin insert into notes values (1, timestamptz '2030-01-01T01:00+01:00'); end $$`);
+  expect([...(await query(db, "select text from notes"))]).toEqual([{ text: "2030-01-01 00:00:00+00" }]);
+});
+
+test("an engine that a large value has swollen is replaced at rest, around a transaction, and no query fails", async () => {
+  const other = join(home, "swollen");
+  await createTestDatabase(other, null);
+  vi.useFakeTimers({ toFake: ["setInterval"] });
+  const store = await openStore({ home: other, onError: (error) => errors.push(error) });
+  onTestFinished(() => void vi.useRealTimers());
+  vi.spyOn(performance, "eventLoopUtilization").mockReturnValue({ idle: 1, active: 0, utilization: 0 });
+  const closes = vi.spyOn(PGlite.prototype, "close");
+  errors.length = 0;
+
+  await store.db.execute(sql`create table counts as select length(repeat('x', 30000000)) as n`);
+  vi.advanceTimersByTime(30_000);
+  let written = 1;
+  const write = () => store.db.transaction((tx) => query(tx, "insert into counts values (1)")).then(() => written++);
+  while (closes.mock.calls.length === 0) await Promise.all([write(), write()]);
+  await write();
+  expect([...(await query(store.db, "select count(*)::int from counts"))]).toEqual([{ count: written }]);
+  await store.close();
+  expect([closes.mock.contexts.length, errors]).toEqual([2, []]);
 });
 
 test("when the log can't be written the commit fails, and the database comes back with all that it acknowledged", async () => {
