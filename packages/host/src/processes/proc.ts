@@ -30,6 +30,15 @@ function readShort(path: string): string {
   }
 }
 
+const keptOpen = new Map<string, number>();
+
+/** For the files that every wake reads, which cost more to open than to read. */
+function readAgain(path: string): string {
+  const fd = keptOpen.get(path) ?? openSync(path, "r");
+  keptOpen.set(path, fd);
+  return buffer.toString("latin1", 0, readSync(fd, buffer, 0, buffer.length, 0));
+}
+
 /** One trip to the thread pool, where `readFile` makes five. */
 async function readShortAside(path: string): Promise<string> {
   const fd = openSync(path, "r");
@@ -174,8 +183,8 @@ export class ProcSource implements Source {
   }
 
   now(): Moment {
-    const at = Math.round(Number.parseFloat(readShort(`${this.root}/uptime`)) * 1000);
-    const lastPid = Number(readShort(`${this.root}/loadavg`).split(" ")[4]) || null;
+    const at = Math.round(Number.parseFloat(readAgain(`${this.root}/uptime`)) * 1000);
+    const lastPid = Number(readAgain(`${this.root}/loadavg`).split(" ")[4]) || null;
     return { at, slack: 5 * TICK_MS, lastPid, wall: Date.now() };
   }
 }
