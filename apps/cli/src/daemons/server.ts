@@ -8,6 +8,7 @@ import { EXIT, Failure } from "../failure.ts";
 import { torporHome } from "../home.ts";
 import { print, printJson } from "../output/print.ts";
 import { stopSignal } from "./stop-signals.ts";
+import { markSuperseded, refuseIfSuperseded } from "./superseded.ts";
 
 export interface ServeOptions extends JsonOption {
   port: number;
@@ -37,14 +38,18 @@ export async function serve({ tlsCert: cert, tlsKey: key, ...options }: ServeOpt
   if (!cert !== !key) throw new Failure(EXIT.badInput, "--tls-cert and --tls-key go together.");
   const home = torporHome();
   await lockHome(home, "server");
-  return startServer({
+  const databaseUrl = process.env.TORPOR_DATABASE_URL || undefined;
+  if (!databaseUrl) refuseIfSuperseded(home);
+  const running = await startServer({
     ...options,
     home,
     heartbeatMs: options.heartbeat,
     tls: cert && key ? { cert, key } : undefined,
     allowInsecure: options.allowInsecure || allowsInsecure(),
-    databaseUrl: process.env.TORPOR_DATABASE_URL || undefined,
+    databaseUrl,
     // Every chunk of the bundle lies in dist/, beside the exported dashboard.
     dashboardDir: join(fileURLToPath(import.meta.url), "../web"),
   });
+  if (databaseUrl && !options.dormant) markSuperseded(home);
+  return running;
 }
