@@ -38,6 +38,7 @@ export async function bundle() {
     entryPoints: ["apps/cli/src/main.ts"],
     outfile: join(dist, "torpor.cjs"),
     format: "cjs",
+    define: { "import.meta.filename": "__filename" },
     plugins: [deferImports(deferred)],
   });
   const { [DAEMONS]: daemons, ...commands } = deferred;

@@ -1,3 +1,4 @@
+import "./daemons/tune-first.ts";
 import { reportFailure } from "./failure.ts";
 import { buildProgram } from "./program.ts";
 

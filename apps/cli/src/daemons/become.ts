@@ -20,7 +20,6 @@ function become(live: () => Promise<void>): void {
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners("error").on("error", () => {});
   // Scavenges are too short to share out. Their helpers took a core from a wake, and memory for good.
   setFlagsFromString("--no-parallel-scavenge");
-  // Before the daemon's code is loaded, which is when the allocator's settings begin to matter.
   trimMemoryAtRest();
   live().catch(reportFailure);
 }

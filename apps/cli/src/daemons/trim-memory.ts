@@ -1,5 +1,5 @@
 import { seconds } from "@torpor/core/time";
-import { tuneAllocator } from "./allocator.ts";
+import { allocatorTrim } from "./allocator.ts";
 
 const LOOK_MS = seconds(3);
 /** A daemon that used less than this share of a core since the last look is at rest. */
@@ -11,7 +11,7 @@ const WORTH_GROWTH = 1.02;
  * good. That takes up to a tenth of a second, so it is done only at rest, and only when there is something to gain.
  */
 export function trimMemoryAtRest(): void {
-  const trimAllocator = tuneAllocator();
+  const trimAllocator = allocatorTrim();
   let cpu = process.cpuUsage();
   let trimmedBytes = 0;
   setInterval(async () => {
@@ -20,7 +20,7 @@ export function trimMemoryAtRest(): void {
     if ((user + system) / 1000 > RESTING_SHARE * LOOK_MS) return;
     if (process.memoryUsage.rss() < trimmedBytes * WORTH_GROWTH) return;
     if (process.features.inspector) await collectAllGarbage();
-    trimAllocator?.();
+    trimAllocator();
     trimmedBytes = process.memoryUsage.rss();
   }, LOOK_MS).unref();
 }
