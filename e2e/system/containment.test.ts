@@ -219,6 +219,45 @@ test("killing a cgroup first moves the spared out, and they stay the run's", asy
   expect([isAlive(kept), pidsIn(run.enclosure.cgroup as string).includes(kept)]).toEqual([true, true]);
 });
 
+test("what no signal ends is crushed by the kernel, around what is kept or spared and the next run", async () => {
+  const bench = await openBench("cgroup");
+  const [old, next] = [await bench.start(), await bench.start()];
+  await old.tell("tmux -S tmux.sock -f /dev/null new-session -d 'exec sleep 600'");
+  const pane = Number(bench.sh("tmux -S tmux.sock display -p '#{pane_pid}'"));
+  const ended = await bench.start();
+  const kept = await ended.daemonise("sleep 600");
+  const left = await old.daemonise("sleep 600");
+  await old.stop("keep");
+
+  const signal = vi.spyOn(process, "kill").mockReturnValue(true);
+  try {
+    await bench.processes.stop(ended.enclosure, { sideProcesses: "keep" });
+    await bench.processes.reap([old.enclosure, next.enclosure], { strangers: false, workspace: null });
+  } finally {
+    signal.mockRestore();
+  }
+  expect([ended.agent, left].map(isAlive)).toEqual([false, false]);
+  expect([kept, pane, next.agent].map(isAlive)).toEqual([true, true, true]);
+});
+
+test("a cgroup that holds Torpor itself is not killed, though its run ends", async () => {
+  const bench = await openBench("cgroup");
+  const run = await bench.start();
+  const enter = (cgroup: string) => writeFileSync(join(cgroup, "cgroup.procs"), `${process.pid}`);
+  enter(run.enclosure.cgroup as string);
+  const stopped = await run.stop("end").finally(() => enter(dirname(run.enclosure.cgroup as string)));
+  expect([stopped.freed.processes, isAlive(run.agent)]).toEqual([2, false]);
+});
+
+test("a pid that is not the wrapper's child is never recorded as its agent", async () => {
+  const bench = await openBench("proc");
+  const run = await bench.start();
+  const stranger = bench.stranger(bench.dir);
+  await bench.processes.released(run.enclosure, stranger, []);
+  await run.stop("end");
+  expect(isAlive(stranger)).toBe(true);
+});
+
 test("a child that is moved out of the cgroup, as tmux does under systemd, is still the run's", async () => {
   const bench = await openBench("cgroup");
   const run = await bench.start();

@@ -38,7 +38,13 @@ test("side processes are ended wherever they work, and strangers only in the wor
 });
 
 test("with no worktree, strangers are left alone", () => {
-  expect(plan({ others: [row(20, "vite", inside)] }, { worktree: null })).toEqual({ ended: [], spared: {} });
+  const others = [row(20, "vite", inside), row(21, "puma [null]", { folder: null })];
+  expect(plan({ others }, { worktree: null, byCommand: true })).toEqual({ ended: [], spared: {} });
+});
+
+test("a side process in the worktree is judged once, and not as a stranger", () => {
+  const owner = { home: "home", enclosure: "a1", sidecar: false };
+  expect(plan({ side: [row(10, "vite", { owner, ...inside })] })).toEqual({ ended: [10], spared: {} });
 });
 
 test("the current run's runtime is never reaped, though it works in the worktree", () => {
@@ -50,9 +56,10 @@ test("a Torpor that someone started in the worktree is spared, with what it star
     row(20, "node /usr/bin/torpor server", inside),
     row(21, "node initdb.mjs", { parent: 20, ...inside }),
     row(22, "tail -f torpor", inside),
+    row(23, "node --trace-warnings bin/torpor.js up", inside),
   ];
   const why = expect.stringMatching(/Torpor/);
-  expect(plan({ others })).toEqual({ ended: [22], spared: { 20: why, 21: why } });
+  expect(plan({ others })).toEqual({ ended: [22], spared: { 20: why, 21: why, 23: why } });
 });
 
 describe.each(["side", "others"] as const)("among %s", (kind) => {
@@ -66,6 +73,9 @@ describe.each(["side", "others"] as const)("among %s", (kind) => {
     ["ssh: /tmp/cm-host [mux]", {}, /control master/],
     ["ssh-agent -s", {}, /shared daemon \(ssh-agent\)/],
     ["/usr/bin/gpg-agent --daemon", {}, /shared daemon \(gpg-agent\)/],
+    ["dirmngr --daemon", {}, /shared daemon \(dirmngr\)/],
+    ["/opt/my gnupg/keyboxd", { name: "keyboxd" }, /shared daemon \(keyboxd\)/],
+    ["SCREEN -dmS work", { name: "screen" }, /shared daemon \(SCREEN\)/],
     ["vim", { terminal: "pts/3" }, /has a terminal/],
   ])("%s %j is spared, with the reason", (command, more, why) => {
     const found = plan({ [kind]: [row(30, command, { ...inside, ...more })] });
@@ -91,6 +101,16 @@ describe.each(["side", "others"] as const)("among %s", (kind) => {
   });
 });
 
+test("a tmux client is no server", () => {
+  const runtime = [row(100, "sh", { terminal: "pts/2" })];
+  const side = [
+    row(120, "tmux wait-for done", { name: "tmux: client" }),
+    row(121, "tmux attach", { terminal: "pts/2" }),
+    row(122, "tmux wait-for done", { group: 100 }),
+  ];
+  expect(plan({ runtime, side }).ended).toEqual([120, 121, 122]);
+});
+
 test("a stranger whose live parent is outside the worktree is spared, and so are its children", () => {
   const others = [
     row(20, "code"),
@@ -104,6 +124,11 @@ test("a stranger whose live parent is outside the worktree is spared, and so are
 test("an orphan that a user's systemd has adopted has no parent to speak for it", () => {
   const others = [row(20, "/lib/systemd/systemd --user"), row(21, "vite", { parent: 20, ...inside })];
   expect(plan({ others }).ended).toEqual([21]);
+});
+
+test("pid 1 adopts orphans whatever it is called, and a stranger's own name adopts nothing", () => {
+  const others = [row(1, "sh", { parent: 0 }), row(20, "code"), row(21, "tini", { parent: 20, ...inside })];
+  expect(plan({ others: [...others, row(22, "vite", inside)] }).ended).toEqual([22]);
 });
 
 test("what a person's shell started is spared, even in a session of its own", () => {
@@ -125,7 +150,7 @@ test("the run's own harness, tmux server and terminal shelter nothing", () => {
     row(101, "claude", { parent: 100, terminal: "pts/2" }),
   ];
   const side = [row(120, "train.py", { parent: 101, terminal: "pts/2" })];
-  expect(plan({ runtime, side }).ended).toEqual([120]);
+  expect(plan({ runtime, side: [...side, row(121, "vim", { terminal: "pts/3" })] }).ended).toEqual([120]);
 });
 
 test("the pane or agent that Torpor was started from shelters nothing", () => {

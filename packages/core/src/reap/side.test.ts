@@ -50,6 +50,29 @@ test("after a crash, what the last scan missed is kept on better evidence", () =
   expect(sideOf(members, { side: [identityOf(daemon)] })).toEqual([121, 130, 131, 132]);
 });
 
+test("what a scan took for a side process stays one, though the evidence has gone", () => {
+  const server = child(120, 101);
+  expect(sideOf([wrapper, agent, server], { side: [identityOf(server)] })).toEqual([120]);
+});
+
+test("a one-shot's wrapper is no side process, though its parent is outside the run", () => {
+  expect(sideOf([wrapper, agent], { oneshot: true })).toEqual([]);
+});
+
+test("after a crash, a helper from before readiness is not kept, but a tmux server is", () => {
+  expect(sideOf([child(105, 1, nohup), row(106, "tmux new -d", { name: "tmux: server" })])).toEqual([106]);
+});
+
+test("a session that holds a job as well as a side process is no evidence", () => {
+  const [job, kept] = [row(120, "job"), child(121, 1, { session: 120, ...nohup })];
+  const scanned = { runtime: [identityOf(job)], side: [identityOf(kept)] };
+  expect(sideOf([job, kept, child(133, 1, { session: 120 })], scanned)).toEqual([121]);
+});
+
+test("a shared daemon that the harness keeps as its own child goes with it", () => {
+  expect(sideOf([wrapper, agent, row(120, "gpg-agent --server", { parent: 101 })])).toEqual([]);
+});
+
 test("sharing the agent's session with a side process is no evidence", () => {
   const kept = child(121, 1, nohup);
   expect(sideOf([kept, child(133, 1)], { side: [identityOf(kept)] })).toEqual([121]);
