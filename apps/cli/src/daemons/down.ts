@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from "node:fs";
+import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { requestStop } from "@torpor/agentd/request-stop";
 import { lockOwner } from "@torpor/host/home/lock";
@@ -24,7 +25,10 @@ export async function down({ force = false, ...options }: WaitOptions & { force?
   await signallableOwner(home, "agentd");
   if (server !== null) {
     writeFileSync(goingDownFile(home), "");
-    process.on("exit", () => rmSync(goingDownFile(home), { force: true })).on("SIGINT", () => process.exit(130));
+    process.on("exit", () => rmSync(goingDownFile(home), { force: true }));
+    // If the file stayed, `up` would never replace an agentd again.
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+      process.on(signal, () => process.exit(128 + constants.signals[signal]));
   }
 
   const { pid: agentd, left } = await withProgress("Waiting for the agents to be suspended", requestStop(home, force));
