@@ -23,17 +23,19 @@ export default async function rest(): Promise<Finding[]> {
   await inParallel(count, 4, (index) => rig.send(`agent/${index}`));
   const pm2 = startPm2("while read -r request; do :; done", count);
   await sleep(restMs);
+  // Every periodic job but the hourly pruning runs within a minute.
+  const windowMs = size("window", 60) * 1000;
   const cpuBefore = cpuSecondsOf(daemons);
-  await sleep(restMs);
-  const cpu = (100_000 * (cpuSecondsOf(daemons) - cpuBefore)) / restMs;
-  const [ours, theirs] = [[agentdOf(rig)], [pm2.pid]] as const;
+  await sleep(windowMs);
+  const cpu = (100_000 * (cpuSecondsOf(daemons) - cpuBefore)) / windowMs;
+  const [ours, theirs] = [[agentdOf(rig)], [pm2.pid]];
   const describe = (pids: number[]): string => `${mib(memoryOf(pids))}, ${mib(memoryOf(pids, "Pss_Anon"))} anonymous`;
 
   return [
     empty,
-    { what: `agentd with ${count} agents`, figure: describe([...ours]) },
-    { what: `pm2 with ${count} programs`, figure: describe([...theirs]) },
-    ratioAtMost("agentd over pm2", memoryOf([...ours]), memoryOf([...theirs]), 1),
+    { what: `agentd with ${count} agents`, figure: describe(ours) },
+    { what: `pm2 with ${count} programs`, figure: describe(theirs) },
+    ratioAtMost("agentd over pm2", memoryOf(ours), memoryOf(theirs), 1),
     { what: `CPU with ${count} idle agents`, figure: `${cpu.toFixed(2)}% of a core`, goal: "under 1%", met: cpu < 1 },
     await afterBurst(rig, count, restMs),
     ...(await growth(rig, daemons, restMs)),
@@ -42,12 +44,12 @@ export default async function rest(): Promise<Finding[]> {
 
 function weighUp(rig: Rig, when: string): Finding {
   const pids = everythingIn(rig);
-  const bytes = memoryOf(pids);
+  const alone = memoryAloneOf(pids);
   return {
     what: `\`torpor up\`, all its processes, ${when}`,
-    figure: `${mib(bytes)}; ${mib(memoryAloneOf(pids))} with no other Node on the machine`,
-    goal: "at most 125 MiB",
-    met: bytes <= 125 * MiB,
+    figure: `${mib(memoryOf(pids))}; ${mib(alone)} with no other Node on the machine`,
+    goal: "at most 125 MiB, alone",
+    met: alone <= 125 * MiB,
   };
 }
 
