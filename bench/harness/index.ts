@@ -97,6 +97,7 @@ export default async function harness(): Promise<Finding[]> {
       latency(`${name}: after an early wake`, early),
       finding(`${name}: from cold, less by hand`, paired(cold, hand, minus), inMs, 10),
       finding(`${name}: the same with the bare harness`, paired(bareCold, hand, minus), inMs),
+      finding(`${name}: Torpor's part of a cold wake`, paired(cold, bareCold, minus), inMs),
       finding(`${name}: early wake over by hand`, paired(early, hand, over), asRatio, 0.25),
       finding(`${name}: the same with the bare harness`, paired(bareEarly, hand, over), asRatio),
       finding(`${name}: Torpor's part of an early wake`, paired(early, bareEarly, minus), inMs),

@@ -31,7 +31,7 @@ async function resuming(config = {}) {
 }
 
 test("its approval policy and sandbox are left to its own config", async () => {
-  const { sent } = (await Exchange.open("codex")).hear(initialized);
+  const { sent } = (await Exchange.open("codex")).opening;
   expect(Object.keys(sent.find(({ method }) => method === "thread/start").params)).toEqual(["cwd"]);
 });
 

@@ -6,9 +6,28 @@ import { noHistory } from "../transcripts/recall.ts";
 import { changesFor, configuredIn, isUnguarded, storedIn } from "./settings.ts";
 import { type CodexState, type CodexStep, updateThread } from "./state.ts";
 
+/** Torpor has no use for these, and each would be written to disk and read. Most come many times in a turn. */
+const UNWANTED = [
+  "item/commandExecution/outputDelta",
+  "item/reasoning/summaryTextDelta",
+  "item/reasoning/textDelta",
+  "turn/diff/updated",
+  "remoteControl/status/changed",
+  "thread/goal/cleared",
+];
+
+/** Codex reads in order and initialises before it reads on, so nothing here waits for a reply. */
 export function greet(step: CodexStep): void {
   // The list of background terminals is part of the experimental API.
-  call(step, "initialize", { clientInfo: { name: "torpor", version: "1" }, capabilities: { experimentalApi: true } });
+  const capabilities = { experimentalApi: true, optOutNotificationMethods: UNWANTED };
+  call(step, "initialize", { clientInfo: { name: "torpor", version: "1" }, capabilities });
+  notify(step, "initialized");
+  const { cwd, resuming } = step.state;
+  if (resuming) {
+    call(step, "thread/resume", { threadId: resuming.id, cwd, ...LAST_TURN_ONLY });
+    call(step, "config/read", { cwd });
+  } else call(step, "thread/start", { cwd });
+  call(step, "account/read", {});
 }
 
 /** One turn shows that the history is back, and comes with the reply, where a second request would delay the wake. */
@@ -25,13 +44,6 @@ export const greeting: Partial<Peer<CodexState>> = {
       if (error !== null) return failStart(step, "startFailed", `Codex refused to initialise: ${error}`);
       const { userAgent } = z.object({ userAgent: z.string().catch("") }).parse(result);
       step.report({ type: "traits", traits: { version: userAgent.match(/\/(\S+)/)?.[1] ?? null, mcpServers: [] } });
-      notify(step, "initialized");
-      const { cwd, resuming } = step.state;
-      if (resuming) {
-        call(step, "thread/resume", { threadId: resuming.id, cwd, ...LAST_TURN_ONLY });
-        call(step, "config/read", { cwd });
-      } else call(step, "thread/start", { cwd });
-      call(step, "account/read", {});
     },
 
     "thread/start"(step, { result, error }) {
