@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isAlive } from "../rig/leftovers.ts";
@@ -27,7 +27,11 @@ async function prove(...args) {
 const scratchCopies = async () => (await rig.api.agents.list.query()).filter(({ spec }) => spec.scratch);
 
 test("a plain command passes what applies to it, and the real instance is not touched", async () => {
-  const folder = await declare("plain", { request: 'touch "$AGENT_HOME/state-$AGENT_PERSIST_KEY"' });
+  const folder = await declare("plain", {
+    request: 'cd "$AGENT_HOME" && test -e agent.toml && echo "$AGENT_PERSIST_KEY" >>link || exit',
+  });
+  writeFileSync(join(folder, "state"), "real");
+  symlinkSync(join(folder, "state"), join(folder, "link"));
   const { pid } = await rig.until("plain", "active");
   const { status, proof, skipped } = await prove("plain");
 
@@ -35,9 +39,20 @@ test("a plain command passes what applies to it, and the real instance is not to
   expect(skipped).toEqual(["continuity", "working-state", "tool-call", "authentication", "mcp"]);
   expect(await rig.show("plain")).toMatchObject({ pid, generation: 1 });
   expect(await rig.api.messages.list.query({ address: "plain" })).toEqual([]);
-  expect(readdirSync(folder).filter((name) => name.startsWith("state-"))).toEqual([`state-proof-${proof.id}`]);
+  expect(readFileSync(join(folder, "state"), "utf8")).toBe("real");
+  await until("its folders to go", () => readdirSync(join(rig.home, "scratch")).length === 0);
   expect(await scratchCopies()).toEqual([]);
   expect(await rig.api.proofs.list.query({ agent: "plain" })).toEqual([proof]);
+});
+
+test("the copy runs sidecars only while the real agent can't", async () => {
+  const sidecars = [{ command: "sleep", args: ["600"] }];
+  await rig.scripted("served", { manifest: { sidecars } });
+  const processes = async () => (await prove("served")).proof.cycles[0].freed.processes;
+  expect((await rig.api.proofs.warning.query({ agent: "served" })).warning).toContain("torpor pause served");
+  const without = await processes();
+  await rig.api.agents.pause.mutate({ name: "served" });
+  expect(await processes()).toBeGreaterThan(without);
 });
 
 test("a command that resumes its session has continuity", async () => {
@@ -61,14 +76,13 @@ test("an agent that doesn't confirm its session after the wake fails on continui
 });
 
 test("an agent that leaks a process fails on survivors, and the proof clears up after it", async () => {
-  const folder = await declare("leaks", {
-    request: `(nohup sleep 600 >/dev/null 2>&1 & echo $! >"$AGENT_HOME/leaked")`,
-  });
+  const leaked = join(rig.dir, "leaked");
+  await declare("leaks", { request: `(nohup sleep 600 >/dev/null 2>&1 & echo $! >${leaked})` });
   const { status, failed, proof } = await prove("leaks");
 
   expect({ status, failed }).toEqual({ status: 1, failed: ["survivors"] });
   expect(proof.checks[1].detail).toContain("sleep 600");
-  expect(isAlive(Number(readFileSync(join(folder, "leaked"), "utf8")))).toBe(false);
+  expect(isAlive(Number(readFileSync(leaked, "utf8")))).toBe(false);
 });
 
 test("an agent that never gets ready fails on readiness, with its stderr", async () => {

@@ -4,7 +4,7 @@ import { type InstanceRow, instances } from "@torpor/db/schema/instances";
 import { eq, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { currentAgent } from "../agents/known.ts";
-import { notFound, refused } from "../errors.ts";
+import { badRequest, notFound, refused } from "../errors.ts";
 import type { Act } from "../events/transact.ts";
 import type { Plane } from "../plane.ts";
 
@@ -63,4 +63,13 @@ export const isClosed = (address: string): Error =>
 /** An empty history is an answer for any address that could get one, but not for a mistyped one. */
 export async function requireKnown(plane: Plane, address: string): Promise<void> {
   routeMessage((await currentAgent(plane, parseAddress(address).agent)).spec, address);
+}
+
+/** Refuses what only a long-lived agent can do. */
+export async function requireLongLived(plane: Plane, address: string, verb: string): Promise<void> {
+  const { name, policy } = (await currentAgent(plane, parseAddress(address).agent)).spec;
+  if (policy.residency !== "oneshot") return;
+  throw badRequest(
+    `${name} is one-shot, so between messages it has no process to ${verb}. Send it a message, or set lifecycle.residency.`,
+  );
 }

@@ -1,15 +1,17 @@
 import { randomBytes } from "node:crypto";
 import type { Proof } from "@torpor/core/proof/report";
-import { forewarning, MAX_CYCLES, scratchSpec, sizesFor } from "@torpor/core/proof/script";
+import { forewarning, MAX_CYCLES, type Subject, scratchSpec, sizesFor } from "@torpor/core/proof/script";
 import { type AgentRow, agents } from "@torpor/db/schema/agents";
 import { hosts } from "@torpor/db/schema/hosts";
+import { instances } from "@torpor/db/schema/instances";
 import { proofs } from "@torpor/db/schema/proofs";
-import { eq, isNotNull } from "drizzle-orm";
+import { and, eq, isNotNull, ne } from "drizzle-orm";
 import { z } from "zod";
 import { noSuchAgent } from "../agents/known.ts";
 import type { Caller } from "../auth/caller.ts";
-import { badRequest, refused } from "../errors.ts";
+import { refused } from "../errors.ts";
 import { transact } from "../events/transact.ts";
+import { requireLongLived } from "../instances/find.ts";
 import type { Plane } from "../plane.ts";
 import { conductProof } from "./conduct.ts";
 import { agentName, getProof } from "./read.ts";
@@ -19,7 +21,7 @@ type ProveInput = z.infer<typeof proveInput>;
 
 /** What the proof would do and spend. */
 export async function warnOfProof(plane: Plane, _caller: Caller, input: ProveInput): Promise<{ warning: string }> {
-  return { warning: forewarning((await provable(plane, input.agent)).spec, input.cycles) };
+  return { warning: forewarning(await provable(plane, input.agent), input.cycles) };
 }
 
 /** Returns at once. The proof goes on in this server, whatever becomes of the caller. */
@@ -29,7 +31,7 @@ export async function beginProof(plane: Plane, caller: Caller, { agent, cycles }
     throw refused("No host is connected to run the proof on. See them with: torpor hosts");
   }
   const id = randomBytes(4).toString("hex");
-  const spec = scratchSpec(declared.spec, id);
+  const spec = scratchSpec(declared, id);
   const plannedCycles = (cycles ?? 1) * sizesFor(cycles).length;
   await transact(plane, caller, async (act) => {
     const now = new Date(act.now);
@@ -42,11 +44,11 @@ export async function beginProof(plane: Plane, caller: Caller, { agent, cycles }
   return getProof(plane, caller, { id });
 }
 
-async function provable({ db }: Plane, name: string): Promise<AgentRow> {
+async function provable(plane: Plane, name: string): Promise<AgentRow & Subject> {
+  const { db } = plane;
   const [row] = await db.select().from(agents).where(eq(agents.name, name));
   if (!row || row.spec.scratch) throw noSuchAgent(name);
-  if (row.spec.policy.residency === "oneshot") {
-    throw badRequest(`${name} is one-shot: it has no process between messages, so there is no suspension to prove.`);
-  }
-  return row;
+  await requireLongLived(plane, name, "suspend");
+  const awake = await db.$count(instances, and(eq(instances.agent, name), ne(instances.state, "cold")));
+  return { ...row, atRest: row.desired === "paused" && awake === 0 };
 }

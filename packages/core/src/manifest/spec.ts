@@ -71,4 +71,6 @@ export interface AgentSpec {
   secrets: string[];
   /** Set on the copy that `prove` makes: it works in a throw-away folder, which goes when the instance does. */
   scratch: boolean;
+  /** Its `AGENT_HOME` is a throw-away copy too. */
+  copiesHome?: boolean;
 }

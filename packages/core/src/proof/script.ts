@@ -19,8 +19,21 @@ export const understandsPrompts = ({ driver }: Pick<AgentSpec, "driver">): boole
 export const sizesFor = (cycles: number | undefined): ConversationSize[] =>
   cycles === undefined ? ["small"] : ["small", "large"];
 
+/** What is to be proven. `atRest` says that it is paused, and that all of its instances are cold. */
+export interface Subject {
+  spec: AgentSpec;
+  atRest: boolean;
+}
+
+/** A sidecar that has never run beside its twin may take the real one's port, or end whatever has it. */
+function sidecarsOf({ spec, atRest }: Subject): AgentSpec["sidecars"] {
+  return atRest || (spec.key !== null && spec.policy.maxInstances !== 1) ? spec.sidecars : [];
+}
+
 /** The copy that is proven: on-demand, with no source of demand but the proof, and no limit that would recycle it. */
-export function scratchSpec(spec: AgentSpec, id: string): AgentSpec {
+export function scratchSpec(subject: Subject, id: string): AgentSpec {
+  const { spec } = subject;
+  const sidecars = sidecarsOf(subject);
   const unlimited = { maxInvocations: null, maxInstances: null, reapAfterMs: null, idleTimeoutMs: days(1) };
   const ending = spec.policy.sideProcesses === "end";
   return {
@@ -36,7 +49,10 @@ export function scratchSpec(spec: AgentSpec, id: string): AgentSpec {
     // With `block`, a leak would show only as a suspend that is refused.
     policy: { ...spec.policy, ...unlimited, residency: "on-demand", sideProcesses: ending ? "end" : "keep" },
     gateway: { ...spec.gateway, perMinute: null },
+    sidecars,
     scratch: true,
+    // A harness keeps nothing there, and its manifest often lies in a large repository.
+    copiesHome: spec.driver === "command" || sidecars.length > 0,
   };
 }
 
@@ -66,7 +82,14 @@ export function asksOnlyFor(command: string, folders: string[], { shell }: Pick<
 }
 
 /** What a person is told before a proof starts. */
-export function forewarning(spec: AgentSpec, cycles: number | undefined): string {
+export function forewarning(subject: Subject, cycles: number | undefined): string {
+  const { name, sidecars } = subject.spec;
+  const cost = costOf(subject.spec, cycles);
+  if (sidecarsOf(subject).length === sidecars.length) return cost;
+  return `${cost} Its sidecars are left out, since the real ones may need their ports. To prove it with them, first: torpor pause ${name}`;
+}
+
+function costOf(spec: AgentSpec, cycles: number | undefined): string {
   const count = (cycles ?? 1) * sizesFor(cycles).length;
   const what = `This suspends and wakes a scratch copy of ${spec.name} ${count === 1 ? "once" : `${count} times`}.`;
   if (!understandsPrompts(spec)) return `${what} The copy is sent short test messages, in a folder of its own.`;

@@ -10,6 +10,7 @@ import type { Host } from "./host.ts";
 interface SiteRequest {
   address: string;
   launch: Launch;
+  /** Its `AGENT_HOME` is replaced if that is to be a copy. */
   env: Record<string, string>;
   enclosure: Enclosure;
   signal: AbortSignal;
@@ -22,6 +23,9 @@ export interface Site extends Workspace {
 
 export async function prepareSite(host: Host, { address, launch, env, enclosure, signal }: SiteRequest): Promise<Site> {
   const { spec, key } = launch;
+  if (spec.copiesHome) {
+    env.AGENT_HOME = await (await import("../workspace/home-copy.ts")).copyHome({ home: host.paths.home, spec, key });
+  }
   if (spec.scratch && !spec.workspace) {
     const cwd = await (await import("../workspace/scratch.ts")).createScratch({ home: host.paths.home, spec, key });
     const usual = resolve(spec.home, expandTilde(spec.workingDir));

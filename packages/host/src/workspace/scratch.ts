@@ -19,6 +19,7 @@ export async function removeScratch(whose: Whose): Promise<void> {
   // If the repository has gone, so has its record, and the folder is still to be deleted.
   if (isLinkedWorktree(folder))
     await gitFor({ env: {} })(folder, "worktree", "remove", "--force", folder).catch(() => {});
-  for (const suffix of ["", ".checked-out", ".set-up"]) await rm(folder + suffix, { recursive: true, force: true });
+  for (const suffix of ["", ".home", ".checked-out", ".set-up"])
+    await rm(folder + suffix, { recursive: true, force: true });
   await unlessAsync(["ENOTEMPTY", "EEXIST"], rmdir(dirname(folder)));
 }
