@@ -21,8 +21,22 @@ export function explainError(error: unknown): ApiError {
   return new ApiError("INTERNAL_SERVER_ERROR", error instanceof Error ? error.message : String(error));
 }
 
-function describeIssue({ path, message }: ZodError["issues"][number]): string {
-  return path.length === 0 ? message : `${path.join(".")}: ${message}`;
+type Issue = ZodError["issues"][number];
+
+function describeIssue(issue: Issue): string {
+  const words = boundIn(issue) ?? issue.message;
+  return issue.path.length === 0 ? words : `${issue.path.join(".")}: ${words}`;
+}
+
+const UNITS: Record<string, string> = { string: " characters", array: " items" };
+
+/** zod's own words for a bound are a programmer's, and these reach people at the command line. */
+function boundIn(issue: Issue): string | null {
+  if ((issue.code !== "too_big" && issue.code !== "too_small") || !issue.message.startsWith("Too ")) return null;
+  const unit = UNITS[issue.origin] ?? "";
+  if (issue.code === "too_big") return `must be ${issue.inclusive ? "at most" : "under"} ${issue.maximum}${unit}`;
+  if (unit && issue.minimum === 1) return "must not be empty";
+  return `must be ${issue.inclusive ? "at least" : "over"} ${issue.minimum}${unit}`;
 }
 
 function explainDatabaseError(error: (Error & { code?: string }) | undefined): ApiError {

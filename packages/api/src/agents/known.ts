@@ -16,7 +16,9 @@ const cacheOf = perPlane(({ bus }) => {
 });
 
 export const noSuchAgent = (name: string): Error =>
-  notFound(`There is no agent named ${quote(name)}. See them with: torpor ls, or declare it with: torpor apply PATH`);
+  notFound(
+    `There is no agent named ${quote(name)}. See them with: torpor agents, or declare it with: torpor apply PATH`,
+  );
 
 /** An agent as this server last read it. Whoever relies on it compares its revision with the table's. */
 export async function knownAgent(plane: Plane, name: string): Promise<KnownAgent> {

@@ -5,11 +5,11 @@ import { query } from "@torpor/db/query";
 import type { Plane } from "../plane.ts";
 
 const FACTS = `
-  select current_setting('server_version') as version, current_setting('fsync') = 'on' as syncs,
-    current_setting('transaction_read_only') = 'off' as writable`;
+  select case when version() like '%wasm%' then 'The embedded database' else 'Postgres ' || current_setting('server_version') end as name,
+    current_setting('fsync') = 'on' as syncs, current_setting('transaction_read_only') = 'off' as writable`;
 
 export async function checkDatabase({ db, home }: Plane): Promise<Finding[]> {
-  const [facts] = await query<{ version: string; syncs: boolean; writable: boolean }>(db, FACTS);
+  const [facts] = await query<{ name: string; syncs: boolean; writable: boolean }>(db, FACTS);
   const findings: Finding[] = [];
   if (!facts?.writable) {
     findings.push(error("database", "The database is read-only.", "Point TORPOR_DATABASE_URL at the primary."));
@@ -23,5 +23,5 @@ export async function checkDatabase({ db, home }: Plane): Promise<Finding[]> {
     const message = `The disk under ${home} has ${Math.floor((bavail * bsize) / MiB)} MiB free.`;
     findings.push(warning("database", message, "Free some space: a full disk refuses messages."));
   }
-  return orOk(findings, "database", `Postgres ${facts?.version} answers, and syncs each commit.`);
+  return orOk(findings, "database", `${facts?.name} answers, and syncs each commit.`);
 }

@@ -10,14 +10,14 @@ import { z } from "zod";
 import { currentAgent } from "../agents/known.ts";
 import { nameInput } from "../agents/read.ts";
 import type { Caller } from "../auth/caller.ts";
-import { badRequest, refused } from "../errors.ts";
+import { refused } from "../errors.ts";
 import { transact } from "../events/transact.ts";
 import { requireReachable } from "../hosts/reachable.ts";
 import { awaitDone } from "../orders/outcome.ts";
 import type { Patience } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
 import { ensureInstance, insertInstance } from "./create.ts";
-import { hostOf, lockInstance } from "./find.ts";
+import { hostOf, lockInstance, requireLongLived } from "./find.ts";
 import { moveInstance, requireHost } from "./move.ts";
 import { issueRequest, requestInput } from "./request.ts";
 import { readInstance } from "./view.ts";
@@ -40,8 +40,7 @@ export async function adoptSession(
 ): Promise<Instance> {
   const { session, workspace = null } = input;
   const { spec } = await currentAgent(plane, parseAddress(input.address).agent);
-  if (spec.policy.residency === "oneshot")
-    throw badRequest(`${spec.name} is oneshot, so it has no conversation to continue.`);
+  await requireLongLived(plane, input.address, "resume");
   const route = routeMessage(spec, input.address);
   const { address } = route;
   await requireUnclaimed(plane.db, address, session);

@@ -281,3 +281,15 @@ test("a removed agent's messages end, and its successor starts above it even if 
   expect((await a.assignment("mortal")).epoch).toBeGreaterThan(before.epoch);
   expect(a.agents.get("mortal").revision).toBeGreaterThan(before.revision);
 });
+
+test("a one-shot is refused what needs a process, as bad input, but a wake reopens it", async () => {
+  const { source, ...manifest } = manifestOf("shot", ON_A);
+  await api().agents.declare({ ...manifest, source: source.replace("on-demand", "oneshot") });
+  const address = "shot";
+  for (const call of [api().instances.wake, api().instances.restart, api().leases.take]) {
+    await expect(call({ address, forMs: 1000 })).rejects.toMatchObject({ code: "BAD_REQUEST" });
+  }
+  await expect(api().instances.close({ address, timeoutMs: 0 })).rejects.toMatchObject({ code: "TIMEOUT" });
+  await expect(api().instances.wake({ address, timeoutMs: 0 })).rejects.toMatchObject({ code: "TIMEOUT" });
+  expect((await show(address)).closedAt).toBeNull();
+});

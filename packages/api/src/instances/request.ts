@@ -9,7 +9,7 @@ import { type Issued, issueOrder } from "../orders/issue.ts";
 import { awaitDone, type Done } from "../orders/outcome.ts";
 import { type Patience, timeoutInput } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
-import { addressInput, findInstance, hostOf, lockInstance } from "./find.ts";
+import { addressInput, findInstance, hostOf, lockInstance, requireLongLived } from "./find.ts";
 import { readMeasured } from "./read.ts";
 
 export const requestInput = addressInput.extend(timeoutInput.shape);
@@ -26,6 +26,7 @@ export async function suspendInstance(plane: Plane, caller: Caller, input: Forci
 }
 
 export async function restartInstance(plane: Plane, caller: Caller, input: ForcibleInput): Promise<Instance> {
+  await requireLongLived(plane, input.address, "restart");
   await request(plane, caller, input, { type: "restart", force: input.force ?? false });
   return readMeasured(plane, input.address);
 }

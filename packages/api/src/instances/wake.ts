@@ -2,7 +2,7 @@ import { parseAddress } from "@torpor/core/address/address";
 import type { Instance } from "@torpor/core/views";
 import { hosts } from "@torpor/db/schema/hosts";
 import { instances } from "@torpor/db/schema/instances";
-import { eq, isNotNull } from "drizzle-orm";
+import { and, eq, isNotNull } from "drizzle-orm";
 import { z } from "zod";
 import { currentAgent } from "../agents/known.ts";
 import type { Caller } from "../auth/caller.ts";
@@ -12,7 +12,7 @@ import { awaitDone } from "../orders/outcome.ts";
 import type { Patience } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
 import { ensureInstance } from "./create.ts";
-import { type AddressInput, canonical, lockInstance } from "./find.ts";
+import { type AddressInput, canonical, lockInstance, requireLongLived } from "./find.ts";
 import { placeWaiting } from "./place.ts";
 import { readMeasured } from "./read.ts";
 import { issueRequest, requestInput } from "./request.ts";
@@ -26,6 +26,11 @@ export async function wakeInstance(
   input: z.infer<typeof wakeInput> & Patience,
 ): Promise<Instance> {
   await requireRunning(plane, input.address);
+  const reopens = await plane.db.$count(
+    instances,
+    and(eq(instances.address, canonical(input.address)), isNotNull(instances.closedAt)),
+  );
+  if (!reopens) await requireLongLived(plane, input.address, "wake");
   const { address, host, unplaced, closedAt } = await ensureInstance(plane, caller, input.address);
   // With no host connected, one is probably about to. Otherwise the manifest or the hosts have to change.
   if (unplaced && !closedAt && (await plane.db.$count(hosts, isNotNull(hosts.connection))) > 0) throw refused(unplaced);

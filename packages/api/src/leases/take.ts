@@ -9,7 +9,7 @@ import type { Caller } from "../auth/caller.ts";
 import { failed, forbidden, refused } from "../errors.ts";
 import { type Act, transact } from "../events/transact.ts";
 import { ensureInstance } from "../instances/create.ts";
-import { canonical, idInput, isClosed, lockInstance } from "../instances/find.ts";
+import { canonical, idInput, isClosed, lockInstance, requireLongLived } from "../instances/find.ts";
 import { requestInput } from "../instances/request.ts";
 import { END_OF_TIME } from "../instances/view.ts";
 import { requireRunning } from "../instances/wake.ts";
@@ -34,7 +34,9 @@ export async function takeLease(
   input: z.infer<typeof takeLeaseInput> & Patience,
 ): Promise<Lease> {
   requireOwn(caller, { address: canonical(input.address), owner: caller.actor });
-  const expiresAt = expiry(plane, caller, plane.now() + input.forMs);
+  const askedAt = plane.now();
+  const expiresAt = expiry(plane, caller, askedAt + input.forMs);
+  await requireLongLived(plane, input.address, "keep live");
   await requireRunning(plane, input.address);
   const { address } = await ensureInstance(plane, caller, input.address);
 
@@ -46,7 +48,8 @@ export async function takeLease(
       throw refused(`An agent can hold ${RUN_LEASES} leases at most. Release one, or extend it.`);
     }
     const values = { id, address, owner: caller.actor, reason: input.reason, createdAt: new Date(act.now), expiresAt };
-    for (const lease of await act.tx.insert(leases).values(values).returning()) await request(act, lease, "taken");
+    for (const lease of await act.tx.insert(leases).values(values).returning())
+      await request(act, lease, "taken", askedAt);
   });
   return awaitHeld(plane, { id, address }, input);
 }
@@ -70,7 +73,7 @@ export async function extendLease(
     }
     const expiresAt = expiry(plane, caller, Math.max(act.now, lease.expiresAt.getTime()) + input.forMs);
     await act.tx.update(leases).set({ expiresAt, status: "requested" }).where(eq(leases.id, id));
-    await request(act, { ...lease, expiresAt }, "extended");
+    await request(act, { ...lease, expiresAt }, "extended", act.now);
   });
   return awaitHeld(plane, found, input);
 }
@@ -89,10 +92,10 @@ function expiry(plane: Plane, caller: Caller, at: number): Date {
   return new Date(Math.min(Math.ceil(at), END_OF_TIME));
 }
 
-async function request(act: Act, lease: LeaseRow, verb: "taken" | "extended"): Promise<void> {
+async function request(act: Act, lease: LeaseRow, verb: "taken" | "extended", from: number): Promise<void> {
   const { id, address, reason } = lease;
   const expiresAt = lease.expiresAt.toISOString();
-  const length = duration(lease.expiresAt.getTime() - act.now);
+  const length = duration(lease.expiresAt.getTime() - from);
   const summary = `${act.actor} keeps ${address} live for ${length}${reason ? `: ${reason}` : ""}`;
   act.record({ type: `lease.${verb}`, address, summary, data: { id, expiresAt, reason } });
   await orderLease(act, lease);
