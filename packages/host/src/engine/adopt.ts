@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import type { Enclosure } from "@torpor/core/reap/enclosure";
 import { seconds } from "@torpor/core/time";
 import { loadDriver } from "../drivers/registry.ts";
 import { RunFiles } from "../runs/files.ts";
@@ -30,16 +29,11 @@ export async function adoptRuns(host: Host, saved: SavedRuns): Promise<void> {
 /** Why the run can't be adopted, or `null` if it has been. */
 async function adopt(host: Host, run: Run, input: InputLine[], alive: boolean): Promise<string | null> {
   const { origin, progress, folder } = run;
-  if (!origin.released) return "agentd ended before it had started";
+  const neverRan = !origin.released || (origin.bootId === host.bootId && folder?.numbers("pid")?.length === 0);
+  if (neverRan) return "agentd ended before it had started";
   if (!folder) return "it belongs to the home that this one was copied from";
   const dialogue = origin.oneshotSeq === null ? run.converse(await loadDriver(origin.spec.driver)) : null;
   dialogue?.inherit(input);
-  if (!progress.spawned) {
-    const pids = folder.numbers("pid");
-    if (!pids?.length) return "agentd ended before it had started";
-    await host.processes.released(progress.enclosure as Enclosure, pids[0] as number, pids.slice(1));
-    run.spawned(pids, origin.released);
-  }
 
   const hasExited = (): boolean => origin.bootId === host.bootId && folder.numbers("status")?.length === 1;
   const goesOn = alive && !hasExited();

@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseManifest } from "@torpor/core/manifest/parse";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { RunFolder } from "../runs/folder.ts";
+import { Wrapper } from "../runs/wrapper.ts";
 import { Engine } from "./engine.ts";
 import { settle } from "./settle.ts";
 import { openJournal } from "./store.ts";
@@ -125,6 +127,32 @@ test("a one-shot is not started, and a run is not stopped, before the journal is
   expect(engine.host.holdings.run("a", 1).stopping.signal.aborted).toBe(false);
   await releaseStop();
   expect(await ending("m")).toMatchObject({ status: "interrupted" });
+});
+
+test("a one-shot whose agentd died just before releasing it is run by the next, once", async () => {
+  declare("echo read >>reads; echo done", "");
+  const release = vi.spyOn(Wrapper.prototype, "release").mockImplementationOnce(() => {});
+  send("m");
+  await expect.poll(() => release.mock.contexts[0], PATIENT).toBeDefined();
+  await engine.close();
+  await release.mock.contexts[0].dismiss();
+  await open();
+  expect([await ending("m"), reads()]).toMatchObject([{ status: "answered", output: "done", generation: 2 }, 1]);
+});
+
+test("a spare whose waiting shell was killed is passed over", async () => {
+  const supervise = vi.spyOn(Wrapper.prototype, "supervise");
+  await engine.close();
+  await open();
+  await expect.poll(() => supervise.mock.contexts[0]?.pids[0], PATIENT).toBeDefined();
+  process.kill(supervise.mock.contexts[0].pids[0], "SIGKILL");
+  const runs = join(dir, "host", "runs");
+  await expect
+    .poll(() => readdirSync(runs).map((id) => new RunFolder(join(runs, id)).numbers("status")), PATIENT)
+    .toEqual([[137]]);
+  declare(ECHO);
+  send("m");
+  expect([await ending("m"), receipts()]).toMatchObject([{ status: "answered", generation: 1 }, []]);
 });
 
 test("a message that was journalled but not yet written is sent by the next owner, once", async () => {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { RunFolder } from "../runs/folder.ts";
 
@@ -22,7 +22,7 @@ export class HostPaths {
 
   /** The digest keeps addresses apart that differ only in case, which some file systems ignore. */
   instance(address: string, ...inside: ("log" | "keep")[]): string {
-    const digest = createHash("sha256").update(address).digest("hex").slice(0, 12);
+    const digest = hash("sha256", address).slice(0, 12);
     return join(this.root, "instances", `${address.replace(/[^\w-]/g, "_")}.${digest}`, ...inside);
   }
 }

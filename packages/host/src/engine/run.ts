@@ -86,14 +86,14 @@ export class Run {
     return this.dialogue;
   }
 
-  /** Tells the machine that the agent exists. */
-  spawned([pid = 0]: number[], { workspace, tokenHash }: Released): void {
+  /** Tells the machine that the agent exists, in the batch whose commit releases it. */
+  spawned(pid: number, released: Released): void {
     const { address, generation } = this.origin;
-    this.progress.spawned = true;
+    const { workspace, tokenHash } = released;
+    this.origin.released = released;
+    this.host.holdings.add(this);
     this.host.machine.observe(address, { type: "spawned", generation, pid, workspace, tokenHash });
     if (this.origin.oneshotSeq !== null) this.report({ type: "ready" });
-    for (const report of this.progress.opening.splice(0)) this.report(report);
-    this.save();
   }
 
   follow(files: RunFiles): void {
@@ -121,7 +121,7 @@ export class Run {
   /** Reports the agent's end if its wrapper has recorded one, or else if `otherwise` says why it is over. */
   async checkExit(otherwise?: string): Promise<void> {
     const { files, origin } = this;
-    if (!files || !this.progress.spawned || this.#exited || this.stopping.signal.aborted) return;
+    if (!files || !origin.released || this.#exited || this.stopping.signal.aborted) return;
     const code = this.folder?.numbers("status")?.[0] ?? null;
     const how = code === null ? otherwise : describeExit(code);
     if (how === undefined) return;
@@ -132,7 +132,7 @@ export class Run {
 
     const lastWords = files.stderr.ending();
     const detail = `${how}${lastWords ? `: ${lastWords}` : "."}`;
-    if (origin.oneshotSeq !== null && origin.released) {
+    if (origin.oneshotSeq !== null) {
       endHeartbeat(origin.released.heartbeatFile, code, Date.now());
       const answer = oneshotAnswer(origin.oneshotSeq, code, files.stdout.whole(), `The command ${detail}`);
       if (answer) this.report(answer);

@@ -56,7 +56,7 @@ export class Sampler {
   /** Measures these afresh. Throws if the process table can't be read. */
   async refresh(runs: Run[], leftovers: Leftover[]): Promise<Measured[]> {
     const { host } = this;
-    const live = runs.filter((run) => run.progress.spawned && !run.stopping.signal.aborted);
+    const live = runs.filter((run) => run.origin.released && !run.stopping.signal.aborted);
     const enclosures = [
       ...live.flatMap((run) => run.progress.enclosure ?? []),
       ...leftovers.map((left) => left.enclosure),

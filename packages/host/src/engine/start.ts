@@ -21,8 +21,6 @@ export function recordRun(host: Host, address: string, generation: number, { spe
     { address, generation, spec, bootId: host.bootId, oneshotSeq: mail?.seq ?? null, released: null },
     {
       enclosure: null,
-      spawned: false,
-      opening: [],
       codec: null,
       stdoutOffset: 0,
       stderrOffset: 0,
@@ -90,26 +88,22 @@ async function start(host: Host, run: Run, launch: Launch, spare: Spare): Promis
     ...locate(sidecar),
     env: { ...env, ...host.processes.marker(enclosure, { sidecar: true }) },
   }));
-  const supervision = sidecars.length > 0 && supervisionScript(sidecars, cwd);
   signal.throwIfAborted();
 
-  const released = { ...site, tokenHash, heartbeatFile };
-  if (driver && opening) run.converse(driver).apply({ ...opening, reports: [] });
-  run.origin.released = released;
-  run.progress.opening = opening?.reports ?? [];
-  host.holdings.add(run);
-  await host.machine.commitNow();
-  signal.throwIfAborted();
-
-  if (mail)
-    beginHeartbeat(heartbeatFile, { name: spec.name, slug: slugOf(mail), args: mail.schedule?.args ?? [] }, Date.now());
-  run.follow(files);
-  if (supervision) await host.spares.supervise(spare, supervision);
-  if (run.dialogue) run.dialogue.connect(input);
+  if (driver && opening) run.converse(driver).connect(input);
   else input.close();
-  wrapper.release(script);
-  run.spawned(wrapper.pids, released);
+  run.follow(files);
+  if (sidecars.length > 0) await host.spares.supervise(spare, supervisionScript(sidecars, cwd));
+  signal.throwIfAborted();
+  if (mail) {
+    beginHeartbeat(heartbeatFile, { name: spec.name, slug: slugOf(mail), args: mail.schedule?.args ?? [] }, Date.now());
+  }
+
+  run.spawned(wrapper.pids[0] as number, { ...site, tokenHash, heartbeatFile });
+  if (opening) run.dialogue?.apply(opening);
   wrapper.onExit = () => run.checkExit(WRAPPER_KILLED);
+  host.journal.whenWritten(() => signal.aborted || wrapper.release(script));
+  await host.machine.commitNow();
   await run.checkExit(wrapper.exited ? WRAPPER_KILLED : undefined);
 }
 

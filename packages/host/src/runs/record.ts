@@ -1,4 +1,3 @@
-import type { DriverReport } from "@torpor/core/lifecycle/driver";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
 import type { Enclosure } from "@torpor/core/reap/enclosure";
 import type { Workspace } from "../workspace/prepare.ts";
@@ -12,7 +11,7 @@ export interface RunOrigin {
   bootId: string;
   /** The message that a one-shot run gets at birth. */
   oneshotSeq: number | null;
-  /** Set, and journalled, just before the wrapper is released. */
+  /** Journalled just before the agent is released, with the machine's knowledge that it exists. */
   released: Released | null;
 }
 
@@ -24,10 +23,6 @@ export interface Released extends Workspace {
 /** What changes as a run goes. The codec's state and the offsets always agree with each other. */
 export interface RunProgress {
   enclosure: Enclosure | null;
-  /** The machine has been told that the agent exists. */
-  spawned: boolean;
-  /** What the driver said at launch. It is reported once the run is spawned. */
-  opening: DriverReport[];
   codec: unknown;
   stdoutOffset: number;
   stderrOffset: number;

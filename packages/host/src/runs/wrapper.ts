@@ -56,9 +56,9 @@ export class Wrapper {
     }
   }
 
-  /** Runs an `agentScript`. The pids are written first, so a blank `pid` proves that the agent never ran. */
+  /** Runs an `agentScript`. Its pid is written first, so a blank `pid` proves that the agent never ran. */
   release(script: string): void {
-    this.#toAgent.write(`{ echo ${this.pids.join(" ")} >&6 || exit; ${script}; }\n`, () => this.#toAgent.destroy());
+    this.#toAgent.write(`{ echo $$ >&6 || exit; ${script}; }\n`, () => this.#toAgent.destroy());
     this.child.unref();
   }
 
