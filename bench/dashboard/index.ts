@@ -21,6 +21,7 @@ export default async function benchDashboard(): Promise<Finding[]> {
   const few = await timePages(...small, rounds);
   const conversations = await timeConversations(...small, rounds);
   await small[0].close();
+  await small[1].stop();
 
   const large = await visit(browser, { instances, rows: size("rows", 1_000_000) });
   const goals = await timeFleet(...large, rounds * 2);

@@ -34,18 +34,20 @@ export function ApprovalStrip(): ReactNode {
   );
 }
 
+const isBrief = (text: string): boolean => text.length <= 300 && text.split("\n").length <= 3;
+
 function Line({ approval, place }: { approval: Approval; place: number }): ReactNode {
   const { id, address, kind, title, detail, createdAt } = approval;
   const steady = useSteady(place);
   const operator = useRole("operator");
   // Nothing is allowed from here unless all of it is in sight.
-  const whole = kind === "permission" && (!detail || (detail.length <= 300 && detail.split("\n").length <= 3));
+  const whole = kind === "permission" && isBrief(title) && isBrief(detail ?? "");
   return (
     <article className="flex flex-wrap items-center gap-x-3 gap-y-2 px-4 py-2">
       <Badge tone="warning">{kind === "question" ? "question" : "approval"}</Badge>
       <AddressLink address={address} />
       <div className="flex min-w-0 flex-1 basis-64 flex-wrap items-center gap-x-3 gap-y-1">
-        <span className="min-w-0 [overflow-wrap:anywhere]">{safeText(title)}</span>
+        <span className={`min-w-0 [overflow-wrap:anywhere] ${whole ? "" : "line-clamp-2"}`}>{safeText(title)}</span>
         {detail && whole && (
           <pre className="min-w-0 whitespace-pre-wrap rounded bg-subtle px-2 py-1 text-xs [overflow-wrap:anywhere]">
             {safeText(detail)}

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-export interface Share {
+interface Share {
   label: string;
   value: number;
   /** A background class. */

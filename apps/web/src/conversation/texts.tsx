@@ -74,13 +74,7 @@ export function Answer({ message: { id, output, truncated } }: { message: Messag
     <>
       {text && (
         <div ref={ref}>
-          {near && short ? (
-            <Suspense fallback={plain}>
-              <Markdown text={safeText(text)} />
-            </Suspense>
-          ) : (
-            plain
-          )}
+          <Suspense fallback={plain}>{near && short ? <Markdown text={safeText(text)} /> : plain}</Suspense>
         </div>
       )}
       {(truncated || (output?.length ?? 0) > MOST_SHOWN) && (

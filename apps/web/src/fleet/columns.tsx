@@ -13,7 +13,7 @@ interface Column {
 }
 
 export const COLUMNS = {
-  address: { title: "Address", sort: "address", cell: "truncate", width: "md:w-36 xl:w-[13%]" },
+  address: { title: "Address", sort: "address", cell: "", width: "md:w-36 xl:w-[13%]" },
   host: { title: "Host", sort: "host", cell: "truncate max-lg:hidden", width: "w-20 2xl:w-28" },
   state: { title: "State", sort: "state", cell: "truncate", width: "w-24" },
   why: { title: "Why", hint: "Why it is awake, or when it will be suspended", cell: "", width: "" },

@@ -49,7 +49,7 @@ export const Row: FC<RowProps> = memo(({ instance, index, measure, selected, sel
         </td>
       )}
       <th scope="row" data-area="address" className={COLUMNS.address.cell}>
-        <AddressLink address={address} className="-outline-offset-1!" />
+        <AddressLink oneLine address={address} className="-outline-offset-1!" />
       </th>
       <td className={`${COLUMNS.host.cell} text-muted`} title={host ?? "Not placed yet"}>
         {host ?? NOTHING}

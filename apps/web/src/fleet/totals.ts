@@ -2,7 +2,7 @@ import type { BlockerKind, State } from "@torpor/core/lifecycle/words";
 import type { Instance } from "@torpor/core/views";
 
 /** Why memory is held. Each byte is put down to exactly one of these. */
-export type Hold = BlockerKind | "always" | "idle" | "changing" | "side";
+type Hold = BlockerKind | "always" | "idle" | "changing" | "side";
 
 export const HOLDS: Record<Hold, string> = {
   turn: "In a turn",

@@ -6,7 +6,7 @@ import { type Context, createContext, useContext } from "react";
 import { lostAt } from "./connection.ts";
 import { useStore } from "./store.ts";
 
-export interface Person {
+interface Person {
   name: string;
   role: Role;
 }

@@ -1,6 +1,6 @@
 import { useRole } from "../live/session.ts";
 
-export interface Destination {
+interface Destination {
   path: string;
   title: string;
   /** What follows `g` to go there. */

@@ -2,6 +2,7 @@ import { safeText } from "@torpor/core/safe-text";
 import { type FC, memo, type ReactNode } from "react";
 import renderMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { Scroller } from "./scroller.tsx";
 
 const Outward = ({ href, children }: { href?: string; children?: ReactNode }): ReactNode =>
   href && /^(https?|mailto):/i.test(href) ? (
@@ -16,6 +17,11 @@ const COMPONENTS: Components = {
   a: Outward,
   // Fetching an image would let an agent send data anywhere, just by being read.
   img: ({ src, alt }) => <Outward href={String(src ?? "")}>{alt || "image"}</Outward>,
+  table: ({ children }) => (
+    <Scroller label="Table">
+      <table>{children}</table>
+    </Scroller>
+  ),
   input: ({ checked }) => (checked ? "☑" : "☐"),
 };
 
