@@ -74,7 +74,12 @@ test.each([
   rmSync(clone, { recursive: true, force: true });
   const installed = join(prefix, "lib/node_modules/torpor");
   expect(lstatSync(installed).isDirectory()).toBe(true);
-  expect(readdirSync(join(installed, "node_modules")).sort()).toEqual(["@electric-sql", "@lydell"]);
+  expect(readdirSync(join(installed, "node_modules")).sort()).toEqual([
+    "@electric-sql",
+    "@koromix",
+    "@lydell",
+    "koffi",
+  ]);
   expect(JSON.parse(readFileSync(join(installed, "dist/agent.schema.json"), "utf8"))).toHaveProperty(
     "properties.agent",
   );
