@@ -1,10 +1,11 @@
-import { seconds } from "@torpor/core/time";
+import { minutes, seconds } from "@torpor/core/time";
 import { allocatorTrim } from "./allocator.ts";
 
 const LOOK_MS = seconds(3);
 /** A daemon that used less than this share of a core since the last look is at rest. */
-const RESTING_SHARE = 0.025;
+const RESTING_SHARE = 0.03;
 const WORTH_GROWTH = 1.02;
+const LONGEST_GAP_MS = minutes(10);
 
 /**
  * Gives back what a burst of work made the heap grow by, once the burst is over. V8 and glibc would keep most of it for
@@ -14,14 +15,23 @@ export function trimMemoryAtRest(): void {
   const trimAllocator = allocatorTrim();
   let cpu = process.cpuUsage();
   let trimmedBytes = 0;
+  let restedMs = 0;
+  let dueMs = 0;
   setInterval(async () => {
     const { user, system } = process.cpuUsage(cpu);
     cpu = process.cpuUsage();
-    if ((user + system) / 1000 > RESTING_SHARE * LOOK_MS) return;
-    if (process.memoryUsage.rss() < trimmedBytes * WORTH_GROWTH) return;
+    restedMs += LOOK_MS;
+    if ((user + system) / 1000 > RESTING_SHARE * LOOK_MS) {
+      restedMs = dueMs = 0;
+      return;
+    }
+    if (restedMs < dueMs || process.memoryUsage.rss() < trimmedBytes * WORTH_GROWTH) return;
     if (process.features.inspector) await collectAllGarbage();
     trimAllocator();
     trimmedBytes = process.memoryUsage.rss();
+    cpu = process.cpuUsage();
+    // Heartbeats alone fill some of it again. Trimming that every time would be most of what an idle daemon does.
+    dueMs = Math.min(6 * restedMs, restedMs + LONGEST_GAP_MS);
   }, LOOK_MS).unref();
 }
 
