@@ -56,6 +56,15 @@ test.concurrent("a message is never typed into Claude Code's dialog, and after /
   expect((await seat.send("and now?")).output).toBe("saw:MARKnew");
 });
 
+test.concurrent("a suspend is refused while Claude Code's last turn is not in its transcript", async () => {
+  const seat = await Seat.open(rig, model, "terminal-claude-code", "unsaved");
+  await seat.send("MARKold");
+  await seat.suspend();
+  await seat.apply({ env: { CLAUDE_CODE_SKIP_PROMPT_HISTORY: "1" } });
+  await seat.send("MARKnew");
+  await expect(seat.suspend()).rejects.toThrow(/a turn that is not in its transcript/);
+});
+
 test.concurrent("OMP's questions are answered from Torpor, and a command that a person runs in it is a job", async () => {
   const seat = await Seat.open(rig, model, "terminal-omp", "omp");
   const question = await seat.post(`CALL ask ${JSON.stringify({ questions: [{ id: "c", ...colour }] })}`);

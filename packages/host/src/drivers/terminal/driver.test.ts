@@ -212,3 +212,11 @@ test("a message that OMP never takes ends, once OMP is seen to be idle", () => {
   expect(omp.read({ ...news, check: 1, working: true }).reports).toEqual([]);
   expect(omp.read({ ...news, check: 1 }).reports).toMatchObject([{ type: "answered", status: "interrupted" }]);
 });
+
+test("Claude's transcript must hold its last turn, and the bridge is told to wait for that", () => {
+  const claude = claudeAtItsPrompt();
+  claude.hook("UserPromptSubmit", { prompt: "hi", prompt_id: "p1" });
+  const { reports, sent } = claude.hook("Stop", { ...CLEAN, prompt_id: "p1" });
+  expect(reports).toContainEqual({ type: "session", id: "s1", memo: '{"path":"/t","latest":"p1"}' });
+  expect(sent).toContainEqual({ do: "stopped" });
+});
