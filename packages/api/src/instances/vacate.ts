@@ -2,13 +2,14 @@ import { quote } from "@torpor/core/address/quote";
 import { isAnyOf } from "@torpor/db/any-of";
 import { approvals } from "@torpor/db/schema/approvals";
 import { type InstanceRow, instances } from "@torpor/db/schema/instances";
+import { orders } from "@torpor/db/schema/orders";
 import { and, eq, isNotNull, type SQL } from "drizzle-orm";
 import type { Caller } from "../auth/caller.ts";
 import { refused } from "../errors.ts";
 import { brief } from "../events/brief.ts";
 import { type Act, transact } from "../events/transact.ts";
 import { reachableHosts } from "../hosts/reachable.ts";
-import { type Issued, issueOrders } from "../orders/issue.ts";
+import { type Issued, issueOrders, orderKey } from "../orders/issue.ts";
 import { awaitDone } from "../orders/outcome.ts";
 import type { Patience } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
@@ -32,7 +33,7 @@ export async function whileVacated(
   { where, force, ...patience }: { where: SQL; force: boolean } & Patience,
   finish: (act: Act, lock: () => Promise<Vacancy>) => Promise<void>,
 ): Promise<void> {
-  const orders = await transact(plane, caller, async (act) => {
+  const issued = await transact(plane, caller, async (act) => {
     const placed = await lockInstances(act, and(where, isNotNull(instances.host)));
     const reachable = await reachableHosts(act.tx);
     const away = placed.find(({ host }) => !reachable.has(host));
@@ -47,8 +48,8 @@ export async function whileVacated(
   });
 
   try {
-    for (const order of orders) await awaitDone(plane, order, patience);
-    const isHeld = heldBy(orders);
+    await awaitAll(plane, issued, patience);
+    const isHeld = heldBy(issued);
     await transact(plane, caller, (act) =>
       finish(act, async () => {
         const rows = await lockInstances(act, where);
@@ -59,15 +60,31 @@ export async function whileVacated(
       }),
     );
   } catch (error) {
-    await resume(plane, caller, where, orders);
+    await resume(plane, caller, where, issued);
     throw error;
   }
 }
 
+/** Within one timeout for them all. Most of a large fleet is cold and done at once, so those are read together. */
+async function awaitAll(plane: Plane, issued: Issued[], { timeoutMs = Infinity, signal }: Patience): Promise<void> {
+  const deadline = performance.now() + timeoutMs;
+  let open = [...issued];
+  for (let next = open.pop(); next; next = open.pop()) {
+    await awaitDone(plane, next, { timeoutMs: Math.max(0, deadline - performance.now()), signal });
+    const addresses = open.map(({ address }) => address);
+    const rows = await plane.db
+      .select({ address: orders.address, seq: orders.seq, outcome: orders.outcome })
+      .from(orders)
+      .where(and(isAnyOf(orders.address, addresses), eq(orders.type, "vacate")));
+    const done = new Set(rows.filter(({ outcome }) => outcome?.result === "done").map(orderKey));
+    open = open.filter((order) => !done.has(orderKey(order)));
+  }
+}
+
 /** Lets instances start again, unless a later `vacate` has taken over from these. */
-export function resume(plane: Plane, caller: Caller, where: SQL, orders: Issued[]): Promise<unknown> {
+export function resume(plane: Plane, caller: Caller, where: SQL, issued: Issued[]): Promise<unknown> {
   return transact(plane, caller, async (act) => {
-    const held = (await lockInstances(act, where)).filter(heldBy(orders));
+    const held = (await lockInstances(act, where)).filter(heldBy(issued));
     await issueOrders(
       act,
       held.map(({ address }) => address),
@@ -106,7 +123,7 @@ function spareSideProcesses(rows: InstanceRow[]): void {
   }
 }
 
-function heldBy(orders: Issued[]): (row: InstanceRow) => boolean {
-  const seqs = new Map(orders.map(({ address, seq }) => [address, seq]));
+function heldBy(issued: Issued[]): (row: InstanceRow) => boolean {
+  const seqs = new Map(issued.map(({ address, seq }) => [address, seq]));
   return ({ address, vacateSeq }) => seqs.get(address) === vacateSeq;
 }

@@ -57,8 +57,9 @@ export async function readInstances(plane: Plane, where: SQL = sql`true`): Promi
     left join ${hosts} on hosts.name = instances.host
     left join ${footprints} on footprints.address = instances.address,
     lateral (select coalesce(state <> 'cold' and footprints.generation = instances.generation, false)::integer) as run(live)
-    where ${where}
-    order by instances.address collate "C"`)) as unknown as Row[];
+    where ${where}`)) as unknown as Row[];
+  // Postgres would sort thousands of these on disk, and send none until it had.
+  rows.sort((a, b) => (a.address < b.address ? -1 : 1));
   const known = await agentsOf(plane, rows);
   return rows.flatMap((row) => {
     const agent = known.get(row.agent);
