@@ -26,6 +26,7 @@ export class Feed {
   readonly #revisions = new Map<string, number>();
   readonly #awake = new Set<string>();
   #behind = new Set<string>();
+  #agentsBehind = new Set<string>();
   #checkAll = false;
 
   constructor(plane: Plane, link: { host: string; id: string }) {
@@ -34,7 +35,7 @@ export class Feed {
   }
 
   get isBehind(): boolean {
-    return this.#checkAll || this.#behind.size > 0;
+    return this.#checkAll || this.#behind.size + this.#agentsBehind.size > 0;
   }
 
   has(address: string): boolean {
@@ -63,9 +64,7 @@ export class Feed {
   }
 
   doubtAgents(names: string[]): void {
-    const ours = new Set(names.filter((name) => this.#revisions.has(name)));
-    if (ours.size === 0) return;
-    for (const { address, agent } of this.#assignments.values()) if (ours.has(agent)) this.#behind.add(address);
+    for (const name of names) if (this.#revisions.has(name)) this.#agentsBehind.add(name);
   }
 
   async snapshot({ databaseId, reset, acked }: Greeting, applied: Hello["applied"]): Promise<Intent> {
@@ -81,13 +80,16 @@ export class Feed {
     const addresses = [...(all ? this.#assignments.keys() : this.#behind)];
     this.#checkAll = false;
     this.#behind = new Set();
+    // No agent has this revision, so they are read afresh.
+    const doubted = [...this.#agentsBehind].map((agent) => ({ agent, revision: -1 }));
+    this.#agentsBehind = new Set();
     const intended = await readIntent(
       this.#plane.db,
       this.#link,
       addresses.map((address) => this.#cursor(address)),
       all,
     );
-    const known = await agentsOf(this.#plane, this.#changedAgents(intended));
+    const known = await agentsOf(this.#plane, [...this.#changedAgents(intended), ...doubted]);
 
     const placed = new Set(intended.map(({ assignment }) => assignment.address));
     for (const address of addresses) {
