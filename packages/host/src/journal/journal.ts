@@ -106,18 +106,24 @@ export class Journal {
 
   #write(): void {
     if (this.#doubted) this.#compact();
-    else if (this.#changed.size > 0) {
+    else if (this.#changed.size > 0 && !this.#compactedIfDue()) {
       const change = (key: string): Change => (this.#values.has(key) ? [key, this.#values.get(key)] : [key]);
       this.#file.append([...this.#changed].map(change));
     }
     this.#changed.clear();
-    if (this.#file.size < this.#compactAt) return;
+  }
+
+  /** It takes the place of a batch instead of following one, so that a long answer is not written twice over. */
+  #compactedIfDue(): boolean {
+    if (this.#file.size < this.#compactAt) return false;
     try {
       this.#compact();
+      return true;
     } catch (error) {
       if (this.#doubted) throw error;
       // There may be room to append where there is none for a second file.
       this.#compactAt = this.#file.size + MiB;
+      return false;
     }
   }
 
