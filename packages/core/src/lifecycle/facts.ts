@@ -88,5 +88,5 @@ export interface Status {
 /** Somebody is probably waiting for this. Other facts can spare a wake the disk and the cores for a few milliseconds. */
 export function isAwaited(fact: Fact): boolean {
   if (fact.type === "message") return fact.status !== "running";
-  return fact.type === "outcome" || fact.type === "lease" || fact.type === "asked";
+  return fact.type === "outcome" || fact.type === "receipt" || fact.type === "lease" || fact.type === "asked";
 }

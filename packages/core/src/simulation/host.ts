@@ -1,6 +1,7 @@
 import type { Bounds } from "../fleet/admission.ts";
-import { Fleet } from "../fleet/fleet.ts";
+import { type Changes, Fleet } from "../fleet/fleet.ts";
 import type { Effect, Observation } from "../lifecycle/effects.ts";
+import { isAwaited } from "../lifecycle/facts.ts";
 import type { Instance } from "../lifecycle/instance.ts";
 import { type AgentIntent, type Hello, type HostMemory, type Intent, LINK_VERSION } from "../link/frames.ts";
 import { Outbox } from "../link/outbox.ts";
@@ -24,6 +25,10 @@ export class Host {
   readonly #agents = new Map<string, AgentIntent>();
   readonly #instances = new Map<string, Instance>();
   #databaseId: string | null = null;
+  /** Steps that nothing has waited for yet, and the way to put back the lines that they read. */
+  #unwritten: Changes[] = [];
+  #unread: (() => void)[] = [];
+  #lingering = false;
 
   constructor(stage: Stage, name: string) {
     this.#stage = stage;
@@ -35,7 +40,8 @@ export class Host {
   }
 
   hello(fleet: Fleet): Hello {
-    const identity = { linkVersion: LINK_VERSION, version: "0", homeId: this.name, databaseId: this.#databaseId };
+    const databaseId = this.#unwritten.at(-1)?.databaseId ?? this.#databaseId;
+    const identity = { linkVersion: LINK_VERSION, version: "0", homeId: this.name, databaseId };
     const machine = { containment: "none", memoryKind: "pss" as const, platform: "none", labels: {} };
     return { ...identity, ...machine, acked: this.outbox.acked, applied: fleet.applied(), memory: this.#memory };
   }
@@ -57,7 +63,9 @@ export class Host {
   }
 
   readFrom(process: Process, lines: number): void {
-    for (const observation of process.stdout.splice(0, lines)) this.#observe(process.address, observation);
+    const read = process.stdout.splice(0, lines);
+    this.#unread.unshift(() => process.stdout.unshift(...read));
+    for (const observation of read) this.#observe(process.address, observation);
     this.#commit();
   }
 
@@ -78,6 +86,9 @@ export class Host {
     this.#stage.say(this.name, "is killed");
     this.fleet = null;
     this.chores = [];
+    this.#lingering = false;
+    this.#unwritten = [];
+    for (const putBack of this.#unread.splice(0)) putBack();
   }
 
   restart(): void {
@@ -103,16 +114,38 @@ export class Host {
     this.fleet?.observe(address, observation, this.#stage.now);
   }
 
-  #commit(): void {
+  /** As the engine does, it writes only if there is an effect or someone waits, and otherwise a little later. */
+  #commit(due: boolean = false): void {
     if (!this.fleet) return;
-    const { databaseId, agents, instances, facts, effects } = this.fleet.drain(this.#stage.now);
-    this.#databaseId = databaseId;
-    for (const [name, agent] of agents) agent ? this.#agents.set(name, agent) : this.#agents.delete(name);
-    for (const [address, now] of instances) now ? this.#instances.set(address, now) : this.#instances.delete(address);
-    if (facts.length > 0) this.outbox.add(facts);
+    const changes = this.fleet.drain(this.#stage.now, due);
+    const { facts, effects } = changes;
+    const awaited = !due && facts.some(isAwaited);
+    this.#unwritten.push(changes);
+    if (awaited) this.#unwritten.push(this.fleet.drain(this.#stage.now, true));
+    if (due || awaited || effects.length > 0) this.#write();
+    if (!due && !awaited) this.#linger();
     for (const fact of facts) checkFact(this.#stage, this, fact);
     for (const { address, effect } of effects) this.#run(address, effect);
     if (effects.length > 0) checkLimits(this.#stage, this.fleet, BOUNDS);
+  }
+
+  #linger(): void {
+    if (this.#lingering) return;
+    this.#lingering = true;
+    this.chores.push(() => {
+      this.#lingering = false;
+      this.#commit(true);
+    });
+  }
+
+  #write(): void {
+    for (const { databaseId, agents, instances, facts } of this.#unwritten.splice(0)) {
+      this.#databaseId = databaseId;
+      for (const [name, agent] of agents) agent ? this.#agents.set(name, agent) : this.#agents.delete(name);
+      for (const [address, now] of instances) now ? this.#instances.set(address, now) : this.#instances.delete(address);
+      if (facts.length > 0) this.outbox.add(facts);
+    }
+    this.#unread = [];
   }
 
   #run(address: string, effect: Effect): void {
