@@ -105,7 +105,8 @@ export class Link {
   }
 
   #complain(text: string): void {
-    if (text !== this.#complaint) this.options.log("warn", `${text} Agents go on, and agentd keeps trying.`);
+    if (text !== this.#complaint)
+      this.options.log("warn", `${text.replace(/\.?$/, ".")} Agents go on, and agentd keeps trying.`);
     this.#complaint = text;
   }
 }

@@ -10,5 +10,9 @@ export function sleepsThrough(before: Instance, input: Input, context: Context):
   const { instance, effects, facts } = step(before, input, context);
   if (effects.length + facts.length > 0 || nextDeadline(viewOf(instance, context)) !== null) return false;
   // Its next step takes note of a new config just as well.
-  return JSON.stringify({ ...instance, config: before.config }) === JSON.stringify(before);
+  return (Object.keys(instance) as (keyof Instance)[]).every(
+    (key) => key === "config" || instance[key] === before[key] || (isEmpty(instance[key]) && isEmpty(before[key])),
+  );
 }
+
+const isEmpty = (value: unknown): boolean => Array.isArray(value) && value.length === 0;

@@ -84,6 +84,15 @@ test("a move that gives up leaves the instance able to start", () => {
   expect(seat.effects()).toEqual(["prove 1", "proceed 1", "deliver m1"]);
 });
 
+test("an instance that is closed and reopened during a move doesn't start on the host that it is leaving", () => {
+  const seat = activeSeat();
+  seat.order({ type: "vacate", force: false });
+  seat.goesCold();
+  seat.order({ type: "close" });
+  seat.order({ type: "wake", fresh: false });
+  expect(seat.host.fleet.instance(seat.address).want).toBe(null);
+});
+
 test("a pause or a restart says nothing of a cold instance, unless it has something to wait for", () => {
   const host = new TestHost();
   host.declare("a");

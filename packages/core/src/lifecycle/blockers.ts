@@ -7,7 +7,8 @@ import type { Blocker } from "./words.ts";
 export function blockersOf(view: View, run: Run, despiteJobs: boolean = false): Blocker[] {
   const { instance, now, policy } = view;
   const blockers: Blocker[] = [];
-  if (!waitsCold(instance)) {
+  // A turn that has been interrupted must end, and not be kept for later.
+  if (!waitsCold(instance) || run.interruptBy !== null) {
     if (run.request) blockers.push({ kind: "turn", detail: "answering a message", since: run.request.since });
     else if (run.ownTurnSince !== null) {
       blockers.push({ kind: "turn", detail: "a turn of its own", since: run.ownTurnSince });

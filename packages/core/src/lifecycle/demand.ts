@@ -23,7 +23,7 @@ export function demandOf(view: View): Demand | null {
 
 /** A pause outranks demand. */
 export function isServing({ instance, agent, shuttingDown }: View): boolean {
-  return instance.standing === "open" && agent.desired === "running" && !shuttingDown;
+  return instance.standing === "open" && !instance.vacated && agent.desired === "running" && !shuttingDown;
 }
 
 /** The message to deliver next, if nothing but the lack of a free process holds it. */

@@ -44,7 +44,7 @@ function attempt(draft: Draft, errand: Errand, step: ErrandStep): Progress {
     case "endTurn":
       return instance.runs.some((run) => isInTurn(run) && run.interruptBy !== null) ? step : "done";
     case "vacate":
-      if (instance.standing === "open") instance.standing = "vacated";
+      instance.vacated = true;
       return "done";
     case "reap":
       if (step.ticket !== null || instance.reaping) return step;

@@ -36,9 +36,9 @@ export function explainAlways({ address, agent }: Pick<Instance, "address" | "ag
 
 /** Why demand can't start the instance, if that is so. */
 export function explainNotServing({ instance, agent, shuttingDown }: View): string | null {
-  const { address, standing } = instance;
+  const { address, standing, vacated } = instance;
   if (agent.desired === "paused") return `${instance.agent} is paused. To go on: torpor unpause ${instance.agent}`;
   if (standing === "closed") return `${address} is closed. To reopen it: torpor wake ${address}`;
-  if (standing !== "open") return `${address} is leaving this host.`;
+  if (standing !== "open" || vacated) return `${address} is leaving this host.`;
   return shuttingDown ? "Its host's agentd is shutting down." : null;
 }

@@ -26,7 +26,9 @@ export interface Instance {
   /** The last order applied. */
   applied: number;
   /** Only an `open` instance starts. A `dismissed` one is forgotten once it is cold. */
-  standing: "open" | "closed" | "vacated" | "dismissed";
+  standing: "open" | "closed" | "dismissed";
+  /** It is being moved or removed, so it doesn't start, even if it is closed and reopened meanwhile. */
+  vacated: boolean;
   override: Partial<Policy> | null;
   /** The agent's `config` when it was last looked at. A new one ends the backoff. */
   config: number;
@@ -202,6 +204,7 @@ export function newInstance(assignment: Assignment, now: Instant): Instance {
     epoch: assignment.epoch,
     applied: 0,
     standing: assignment.closed ? "closed" : "open",
+    vacated: false,
     override: assignment.override,
     config: 0,
     state: "cold",

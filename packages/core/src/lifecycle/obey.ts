@@ -49,7 +49,12 @@ function planFor(draft: Draft, order: RequestOrder): ErrandStep[] | Outcome | nu
     case "wake":
       return wake(draft, order.fresh);
     case "suspend":
-      if (policy.residency === "always" && agent.desired === "running" && instance.standing === "open") {
+      if (
+        policy.residency === "always" &&
+        agent.desired === "running" &&
+        instance.standing === "open" &&
+        !instance.vacated
+      ) {
         return { result: "refused", error: explainAlways(instance), blockers: [] };
       }
       if (order.force) {
@@ -64,10 +69,10 @@ function planFor(draft: Draft, order: RequestOrder): ErrandStep[] | Outcome | nu
       return stopThen(draft, order, [{ do: "start" }]);
     }
     case "vacate":
-      if (order.force && instance.standing === "open") instance.standing = "vacated";
+      if (order.force) instance.vacated = true;
       return stopThen(draft, order, [{ do: "vacate" }]);
     case "resume":
-      if (instance.standing === "vacated") instance.standing = "open";
+      instance.vacated = false;
       instance.errands = instance.errands.flatMap((errand) => {
         if (errand.type !== "vacate" || errand.seq === null) return [errand];
         conclude(draft, errand, { result: "failed", error: "It stays on this host." });

@@ -31,6 +31,7 @@ export function reset(draft: Draft, assignment: Assignment): void {
   instance.applied = 0;
   instance.override = assignment.override;
   instance.standing = assignment.closed && instance.runs.length === 0 ? "closed" : "open";
+  instance.vacated = false;
   instance.generation = Math.max(instance.generation, assignment.generation);
   for (const run of instance.runs) run.epoch = assignment.epoch;
   for (const { id, question, decision } of instance.approvals) {

@@ -117,6 +117,16 @@ test.each([
   expect(seat.effects()).toEqual(effects);
 });
 
+test("a turn that is interrupted while it is being set aside ends, and is not taken up later", () => {
+  const seat = activeSeat({ driver: "claude-code" });
+  seat.send("m1");
+  seat.asks("q", true);
+  seat.effects();
+  seat.host.advance(minutes(30));
+  seat.order({ type: "interrupt" });
+  expect(seat.effects()).toEqual(["prove 1", "interrupt", "proceed 1"]);
+});
+
 test("interrupting a parked turn also ends the run that was started to take it up", () => {
   const { seat, id } = parkedSeat();
   seat.order(allow(id));

@@ -47,7 +47,8 @@ export function statusOf(view: View): Status {
 function whyWaiting(view: View, backingOff: boolean): string | null {
   const { instance } = view;
   if (instance.want?.held && instance.want.to !== "retire") return instance.want.held;
-  if (backingOff && demandOf(view)) return `It is backing off after ${instance.failures} failed in a row.`;
+  if (backingOff && demandOf(view))
+    return `It is backing off after ${instance.failures === 1 ? "a failure" : `${instance.failures} failures in a row`}.`;
   if (instance.queue.every((mail) => isInFlight(instance, mail))) return null;
   const notServing = explainNotServing(view);
   if (notServing) return notServing;
