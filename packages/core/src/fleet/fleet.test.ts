@@ -89,8 +89,11 @@ test("an instance that is closed and reopened during a move doesn't start on the
   seat.order({ type: "vacate", force: false });
   seat.goesCold();
   seat.order({ type: "close" });
-  seat.order({ type: "wake", fresh: false });
-  expect(seat.host.fleet.instance(seat.address).want).toBe(null);
+  seat.isReaped();
+  seat.effects();
+  const woken = seat.order({ type: "wake", fresh: false });
+  seat.send("m1");
+  expect([seat.effects(), woken()?.result]).toEqual([[], "refused"]);
 });
 
 test("a pause or a restart says nothing of a cold instance, unless it has something to wait for", () => {
