@@ -4,7 +4,7 @@ import { allocatorTrim } from "./allocator.ts";
 const LOOK_MS = seconds(3);
 /** A daemon that used less than this share of a core since the last look is at rest. */
 const RESTING_SHARE = 0.03;
-const WORTH_GROWTH = 1.02;
+const WORTH_GROWTH = 1.01;
 const LONGEST_GAP_MS = minutes(10);
 
 /**

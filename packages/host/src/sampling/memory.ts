@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { freemem, totalmem } from "node:os";
 import { promisify } from "node:util";
 import { MiB } from "@torpor/core/limits";
@@ -9,21 +9,28 @@ import { bytesOf } from "../processes/proc.ts";
 type Reading = Omit<HostMemory, "budgetBytes">;
 
 export async function readHostMemory(budgetBytes: number | null): Promise<HostMemory> {
-  return { ...(await (process.platform === "darwin" ? readDarwin() : readLinux())), budgetBytes };
+  return { ...(process.platform === "darwin" ? await readDarwin() : readLinux()), budgetBytes };
 }
 
 /** Pressure accounting is optional in the kernel, and /proc itself is missing on other systems. */
-const readIfThere = (path: string): Promise<string> => readFile(path, "latin1").catch(() => "");
+function readIfThere(path: string): string {
+  try {
+    // These never wait, and `readFile` would take 64 KiB and five trips to the thread pool for each.
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
 
-async function readLinux(): Promise<Reading> {
-  const [meminfo, pressure] = await Promise.all([readIfThere("/proc/meminfo"), readIfThere("/proc/pressure/memory")]);
+function readLinux(): Reading {
+  const [meminfo, pressure] = [readIfThere("/proc/meminfo"), readIfThere("/proc/pressure/memory")];
   const stall = /^some avg10=([\d.]+)/.exec(pressure)?.[1];
   // In a container, /proc describes the whole machine, while the cgroup's limit is what ends processes.
   const limit = process.constrainedMemory() || Number.POSITIVE_INFINITY;
   const limited = limit < totalmem();
   return {
     totalBytes: limited ? limit : totalmem(),
-    availableBytes: limited ? Math.min(freemem(), await availableWithin(limit)) : freemem(),
+    availableBytes: limited ? Math.min(freemem(), availableWithin(limit)) : freemem(),
     swapTotalBytes: bytesOf(meminfo, "SwapTotal"),
     swapUsedBytes: bytesOf(meminfo, "SwapTotal") - bytesOf(meminfo, "SwapFree"),
     stallPercent: stall ? Number(stall) : null,
@@ -31,12 +38,12 @@ async function readLinux(): Promise<Reading> {
 }
 
 /** A cgroup's use includes its page cache, which the kernel gives back on demand. */
-async function availableWithin(limit: number): Promise<number> {
-  const cgroups = await readIfThere("/proc/self/cgroup");
+function availableWithin(limit: number): number {
+  const cgroups = readIfThere("/proc/self/cgroup");
   const legacy = /^\d+:memory:(.*)$/m.exec(cgroups)?.[1];
   const root = legacy ? "/sys/fs/cgroup/memory" : "/sys/fs/cgroup";
   const own = legacy ?? /^0::(.*)$/m.exec(cgroups)?.[1] ?? "";
-  const stat = (await readIfThere(`${root}${own}/memory.stat`)) || (await readIfThere(`${root}/memory.stat`));
+  const stat = readIfThere(`${root}${own}/memory.stat`) || readIfThere(`${root}/memory.stat`);
   const held = [...stat.matchAll(/^(?:anon|shmem|total_rss|total_shmem) (\d+)$/gm)];
   return Math.max(0, limit - held.reduce((sum, [, bytes]) => sum + Number(bytes), 0));
 }
