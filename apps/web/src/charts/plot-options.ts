@@ -2,6 +2,7 @@ import { MiB } from "@torpor/core/limits";
 import { days, minutes } from "@torpor/core/time";
 import type uPlot from "uplot";
 import { formatBytes, formatCount, formatLatency } from "../words/quantities.ts";
+import { gapsIn } from "./gaps.ts";
 
 export interface Line {
   label: string;
@@ -34,6 +35,13 @@ function formatTicks(ticks: number[], step: number): string[] {
   );
   return ticks.map((tick) => format.format(tick));
 }
+
+/** A line through an outage would claim figures that nobody took. */
+const outages: uPlot.Series.GapsRefiner = (plot, _series, _first, _last, missing) => {
+  const toPixel = (time: number): number => Math.round(plot.valToPos(time, "x", true));
+  const gaps = gapsIn(Array.from(plot.data[0])).map(([from, to]): uPlot.Series.Gap => [toPixel(from), toPixel(to)]);
+  return [...missing, ...gaps].sort(([a], [b]) => a - b);
+};
 
 interface Plot {
   width: number;
@@ -84,6 +92,7 @@ export function plotOptions({ width, height, lines, unit, timed, onHover }: Plot
         fill: line.filled ? () => `${colour(line.colour)}1f` : undefined,
         dash: line.dashed ? [4, 4] : undefined,
         width: 1.5,
+        ...(timed && { gaps: outages }),
         points: { show: !timed, size: 5, fill: () => colour(line.colour) },
       })),
     ],
