@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { digest } from "@torpor/core/digest";
 import type { AgentSpec } from "@torpor/core/manifest/spec";
@@ -18,7 +18,8 @@ const URL_LIKE = /^[^/]+:/;
 export async function createWorktree(request: WorkspaceRequest, declared: Declared): Promise<string> {
   const worktree = await placeOf(request);
   const git = gitFor(request);
-  return inTurn(worktree, async () => {
+  return inTurn(worktree.toLowerCase(), async () => {
+    await refuseNamesake(worktree);
     // Beside the worktree, where the agent's `git status` doesn't see it. A key has no dot.
     const checkedOut = `${worktree}.checked-out`;
     const setUp = `${worktree}.set-up`;
@@ -33,6 +34,15 @@ export async function createWorktree(request: WorkspaceRequest, declared: Declar
     }
     return worktree;
   });
+}
+
+/** A disk that ignores case would give the keys `Task` and `task` one worktree, and each would reap the other's processes. */
+async function refuseNamesake(worktree: string): Promise<void> {
+  const real = existsSync(worktree) ? await realpath(worktree) : worktree;
+  if (real === worktree || real.toLowerCase() !== worktree.toLowerCase()) return;
+  throw new Error(
+    `${real} is another instance's worktree, and this disk ignores case. Use a key that differs by more.`,
+  );
 }
 
 async function addWorktree(git: Git, request: WorkspaceRequest, declared: Declared, worktree: string): Promise<void> {

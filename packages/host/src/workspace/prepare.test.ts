@@ -7,6 +7,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -134,4 +135,12 @@ test("a scratch worktree leaves no trace, and a real one is never removed", asyn
   expect([existsSync(cwd), existsSync(kept.cwd)]).toEqual([false, true]);
   expect(git(repository, "worktree", "list").split("\n")).toHaveLength(2);
   expect(git(repository, "branch", "--format=%(refname:short)")).toBe("main\ntorpor/coder/task-1");
+});
+
+test("keys that differ only in case never share a worktree", async () => {
+  const { cwd } = await prepareWorkspace(request({}));
+  const other = join(cwd, "../TASK-1");
+  // This is how a disk that ignores case looks.
+  if (!existsSync(other)) symlinkSync(cwd, other);
+  await expect(prepareWorkspace(request({}, { key: "TASK-1" }))).rejects.toThrow("another instance's worktree");
 });
