@@ -26,6 +26,8 @@ const system: TimeSource = { uptime: () => Number(process.hrtime.bigint()) / 1e6
 export class Clock {
   #mono: number;
   #uptime: number;
+  /** While this is so, time stands still. */
+  isHeld: () => boolean = () => false;
 
   constructor(
     private readonly bootId: string,
@@ -41,7 +43,7 @@ export class Clock {
   now(): Instant {
     const uptime = this.source.uptime();
     const gap = uptime - this.#uptime;
-    this.#mono += gap > LONGEST_GAP_MS ? 0 : gap;
+    this.#mono += gap > LONGEST_GAP_MS || this.isHeld() ? 0 : gap;
     this.#uptime = uptime;
     return { mono: this.#mono, wall: this.source.wall() };
   }

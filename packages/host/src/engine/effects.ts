@@ -21,8 +21,8 @@ export function arrange(host: Host, address: string, effect: Effect, mayStart: P
       };
       const { mail, spec } = effect.launch;
       if (mail) foresight.gateFor(address, mail.id)(start);
-      else if (spec.workspace || spec.scratch) journal.whenWritten(start);
-      // With no folder to make, it does nothing that lasts before its own commit.
+      else if (spec.workspace || spec.scratch || spec.sidecars.length > 0) journal.whenWritten(start);
+      // With no folder to make and no sidecar to start, it does nothing that lasts before its own commit.
       else start();
       break;
     }

@@ -4,10 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseManifest } from "@torpor/core/manifest/parse";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { JournalFile } from "../journal/file.ts";
 import { RunFolder } from "../runs/folder.ts";
 import { Wrapper } from "../runs/wrapper.ts";
 import { Engine } from "./engine.ts";
 import { settle } from "./settle.ts";
+import { Spares } from "./spares.ts";
 import { openJournal } from "./store.ts";
 
 const PATIENT = { timeout: 60_000, interval: 5 };
@@ -17,12 +19,15 @@ while read -r _; do echo read >>reads; [ -e "$AGENT_HOME/hold" ] || echo "{\\"ou
 let dir = "";
 let engine = null;
 let facts = [];
+/** The facts as of each time that they were due to go up. */
+let reports = [];
 let seq = 0;
 
 beforeEach(async () => {
   dir = fs.realpathSync(mkdtempSync(join(tmpdir(), "torpor-engine-")));
   mkdirSync(join(dir, "agent"));
   facts = [];
+  reports = [];
   seq = 0;
   await open();
 });
@@ -44,7 +49,10 @@ async function open(edit = () => {}) {
   engine = await Engine.open(journal, {
     home: dir,
     spares: 1,
-    onFacts: (more) => facts.push(...more),
+    onFacts: (more, due) => {
+      facts.push(...more);
+      if (due) reports.push([...facts]);
+    },
     warn: console.warn,
     ...quiet,
   });
@@ -153,6 +161,107 @@ test("a spare whose waiting shell was killed is passed over", async () => {
   declare(ECHO);
   send("m");
   expect([await ending("m"), receipts()]).toMatchObject([{ status: "answered", generation: 1 }, []]);
+});
+
+/** Has the journal refuse writes until the returned function is called. */
+function fillDisk() {
+  const append = vi.spyOn(JournalFile.prototype, "append").mockImplementation(() => {
+    throw new Error("ENOSPC: no space left on device");
+  });
+  return () => append.mockRestore();
+}
+
+const firstRun = () => engine.host.holdings.run("a", 1);
+
+test("a start that waits for a full disk doesn't time out", async () => {
+  declare(ECHO);
+  const free = fillDisk();
+  send("m");
+  await expect.poll(() => engine.host.journal.trouble && firstRun()?.origin.released, PATIENT).toBeTruthy();
+  const { bigint } = process.hrtime;
+  let ahead = 0n;
+  vi.spyOn(process.hrtime, "bigint").mockImplementation(() => bigint() + ahead);
+  for (let second = 0; second < 60; second++) {
+    ahead += 1_000_000_000n;
+    engine.fleet.tick(engine.now());
+  }
+  free();
+  expect([await ending("m"), receipts()]).toMatchObject([{ status: "answered", generation: 1 }, []]);
+});
+
+test("no sidecar is started while the disk is full", async () => {
+  declare(ECHO, '[lifecycle]\nresidency = "on-demand"\n[[sidecars]]\ncommand = "sleep"\nargs = ["600"]');
+  const take = vi.spyOn(Spares.prototype, "take");
+  const free = fillDisk();
+  send("m");
+  await expect.poll(() => engine.host.journal.trouble, PATIENT).toBeTruthy();
+  expect(take).not.toHaveBeenCalled();
+  free();
+  expect(await ending("m")).toMatchObject({ status: "answered", generation: 1 });
+});
+
+test("closing on a full disk leaves no wrapper waiting to be released", async () => {
+  declare(ECHO);
+  await engine.commitNow();
+  const free = fillDisk();
+  send("m");
+  await expect.poll(() => firstRun()?.origin.released, PATIENT).toBeTruthy();
+  const { wrapper } = firstRun();
+  await engine.close();
+  const { exited } = wrapper;
+  free();
+  await open();
+  expect(exited).toBe(true);
+});
+
+test("closing while a start waits for its wrapper leaves none behind", async () => {
+  declare(ECHO);
+  const { take } = Spares.prototype;
+  let spare = null;
+  vi.spyOn(Spares.prototype, "take").mockImplementationOnce(async function (...call) {
+    spare = await take.apply(this, call);
+    await engine.close();
+    return spare;
+  });
+  send("m");
+  await expect.poll(() => spare && existsSync(spare.folder.path), PATIENT).toBe(false);
+  expect(spare.wrapper.exited).toBe(true);
+  await open();
+  expect([await ending("m"), reads()]).toMatchObject([{ status: "answered" }, 1]);
+});
+
+test("a one-shot is not run under a wrapper that was killed during its start", async () => {
+  declare("echo read >>reads; echo done", "");
+  const { take } = Spares.prototype;
+  vi.spyOn(Spares.prototype, "take").mockImplementationOnce(async function (...call) {
+    const spare = await take.apply(this, call);
+    process.kill(spare.wrapper.pid, "SIGKILL");
+    await vi.waitUntil(() => spare.wrapper.exited, PATIENT);
+    return spare;
+  });
+  send("m");
+  expect([await ending("m"), reads()]).toMatchObject([{ status: "answered", generation: 2 }, 1]);
+});
+
+test("a step that has no effect is neither written nor reported at once, but soon is", async () => {
+  await warmUp();
+  const isWritten = () => readFileSync(join(dir, "host", "journal"), "utf8").includes("onlooker");
+  const isReported = () => JSON.stringify(reports).includes("onlooker");
+  // An earlier step that lingers would take this one along.
+  await engine.host.sampler.close();
+  const before = reports.length;
+  engine.observe("a", { type: "detached", id: "none" });
+  await engine.until(() => reports.length > before);
+  engine.observe("a", { type: "attached", id: "1", actor: "onlooker" });
+  await engine.until(() => true);
+  expect([isWritten(), isReported()]).toEqual([false, false]);
+  await expect.poll(() => [isWritten(), isReported()], PATIENT).toEqual([true, true]);
+});
+
+test("an answer is reported together with the status that follows from it", async () => {
+  await warmUp();
+  const report = reports.find((each) => each.some(({ status }) => status === "answered"));
+  expect(report.at(-1)).toMatchObject({ type: "status", status: { state: "active", applied: 1, blockers: [] } });
 });
 
 test("a message that was journalled but not yet written is sent by the next owner, once", async () => {

@@ -60,6 +60,8 @@ export class Engine implements Machine {
     this.#store = new FleetStore(journal);
     this.fleet = new Fleet(this.#store.load());
     this.#clock = new Clock(this.host.bootId, journal.get("clock") as SavedClock | undefined);
+    // An agent that is kept waiting by its host's disk must not time out for it.
+    this.#clock.isHeld = () => journal.trouble !== null;
     journal.onRetry = () => {
       this.#step(true);
       // Only a sample can say that the disk refuses writes, or takes them again.
@@ -176,7 +178,7 @@ export class Engine implements Machine {
     journal.close();
     clearTimeout(this.#alarm);
     clearTimeout(this.#lingering ?? undefined);
-    for (const run of host.holdings.runs.values()) if (!run.origin.released) await run.wrapper?.dismiss();
+    for (const run of host.holdings.runs.values()) await run.wrapper?.dismiss();
   }
 
   async #recover(): Promise<void> {
@@ -257,7 +259,7 @@ export class Engine implements Machine {
   #setAlarm(mono: number): void {
     clearTimeout(this.#alarm);
     const wait = (this.fleet.nextDeadline() ?? Number.POSITIVE_INFINITY) - mono;
-    if (wait > 2 * BEAT_MS) return;
+    if (wait > 2 * BEAT_MS || this.#clock.isHeld()) return;
     this.#alarm = setTimeout(
       () => {
         this.fleet.tick(this.#clock.now());

@@ -43,7 +43,7 @@ export class Spares {
     for (let next = this.#waiting.shift(); next; next = this.#waiting.shift()) {
       const spare = await next;
       if (spare && !spare.wrapper.exited && spare.folder.numbers("status")?.length === 0) return spare;
-      if (spare) await this.#discard(spare);
+      if (spare) await this.discard(spare);
     }
     return this.#make(true);
   }
@@ -65,7 +65,7 @@ export class Spares {
 
   async close(): Promise<void> {
     this.count = 0;
-    for (const spare of await Promise.all(this.#waiting.splice(0))) if (spare) await this.#discard(spare);
+    for (const spare of await Promise.all(this.#waiting.splice(0))) if (spare) await this.discard(spare);
   }
 
   async #make(supervising: boolean): Promise<Spare> {
@@ -83,12 +83,12 @@ export class Spares {
       const token = `run_${randomBytes(24).toString("base64url")}`;
       return { enclosure, folder, wrapper, input, files, token, tokenHash: hash("sha256", token) };
     } catch (error) {
-      await this.#discard({ enclosure, folder, wrapper, input });
+      await this.discard({ enclosure, folder, wrapper, input });
       throw error;
     }
   }
 
-  async #discard(spare: Pick<Spare, "enclosure" | "folder"> & Partial<Spare>): Promise<void> {
+  async discard(spare: Pick<Spare, "enclosure" | "folder"> & Partial<Spare>): Promise<void> {
     const { enclosure, folder, wrapper, input, files } = spare;
     input?.close();
     files?.close();

@@ -37,7 +37,9 @@ export async function startRun(host: Host, run: Run, launch: Launch): Promise<vo
   let spare: Spare | undefined;
   try {
     spare = await takeSpare(host, run).finally(() => host.stalledStarts.delete(run.key));
-    await start(host, run, launch, spare);
+    // If the engine has closed meanwhile, nobody else would let go of it.
+    if (run.stopping.signal.aborted) await host.spares.discard(spare);
+    else await start(host, run, launch, spare);
   } catch (error) {
     spare?.input.close();
     if (run.stopping.signal.aborted) return;

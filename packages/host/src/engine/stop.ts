@@ -28,7 +28,7 @@ async function stop(host: Host, run: Run, { sideProcesses: fate, session }: Stop
   const { address, generation, released } = run.origin;
   const { enclosure } = run.progress;
   run.dialogue?.close();
-  if (!released) await run.wrapper?.dismiss();
+  await run.wrapper?.dismiss();
   const eof = released ? () => endInput(host, run) : undefined;
   // A harness uses the time to record that its turn was cut off.
   const busy = run.origin.spec.driver === "command" && run.progress.request !== null;

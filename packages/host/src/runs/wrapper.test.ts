@@ -1,4 +1,5 @@
-import { mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
@@ -55,11 +56,25 @@ test("arguments and variables arrive as they are", async () => {
   expect(await agent.ends()).toBe(0);
 });
 
-test.runIf(process.platform === "linux").each([
-  ["INT", 130],
-  ["QUIT", 131],
-])("SIG%s is not ignored by the agent", async (signal, code) => {
-  expect(await (await run(`ulimit -c 0; kill -${signal} $$`)).ends()).toBe(code);
+test.runIf(process.platform === "linux")("the agent ignores no signal", async () => {
+  const agent = await run("exec grep SigIgn /proc/self/status");
+  await agent.prints("SigIgn:\t0000000000000000\n");
+  await agent.ends();
+});
+
+test.runIf(process.platform === "linux")("with no descriptor left, a wrapper fails and says why", async () => {
+  const { folder } = await spare();
+  const prlimit = (...args) => `${execFileSync("prlimit", [`--pid=${process.pid}`, ...args])}`.trim();
+  const usual = prlimit("--nofile", "--output=SOFT", "--noheadings");
+  prlimit("--nofile=200:");
+  const fds = [];
+  expect(() => {
+    for (;;) fds.push(openSync("/dev/null"));
+  }).toThrow("EMFILE");
+  const prepared = Wrapper.prepare(folder, {}, null);
+  for (const fd of fds) closeSync(fd);
+  prlimit(`--nofile=${usual}:`);
+  await expect(prepared).rejects.toThrow("EMFILE");
 });
 
 test("the agent's stdin stays open without agentd, and ends on request", async () => {

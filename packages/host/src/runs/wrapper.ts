@@ -1,4 +1,5 @@
 import { type ChildProcessByStdio, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import type { RunFolder } from "./folder.ts";
@@ -14,6 +15,7 @@ export class Wrapper {
   /** Those of the agent and its sidecars, once it supervises. */
   pids: number[] = [];
   readonly #toAgent: Writable;
+  #released = false;
 
   private constructor(private readonly child: ChildProcessByStdio<Writable, Readable, Readable>) {
     this.#toAgent = child.stdio[3] as Writable;
@@ -22,20 +24,20 @@ export class Wrapper {
       this.onExit();
     });
     // Its death is noticed where an answer or an exit status is awaited.
-    for (const stream of [child.stdin, this.#toAgent]) stream?.on("error", () => {});
+    for (const stream of [child.stdin, this.#toAgent]) stream.on("error", () => {});
   }
 
   /** Resolves once the wrapper has joined its cgroup and made its FIFO. `marks` is its whole environment. */
   static async prepare(folder: RunFolder, marks: Record<string, string>, cgroup: string | null): Promise<Wrapper> {
     source ??= readSource();
-    const wrapper = new Wrapper(
-      spawn("/bin/sh", ["-s", "torpor-wrapper"], {
-        cwd: folder.path,
-        env: marks,
-        detached: true,
-        stdio: ["pipe", "pipe", "pipe", "pipe"],
-      }),
-    );
+    const child = spawn("/bin/sh", ["-s", "torpor-wrapper"], {
+      cwd: folder.path,
+      env: marks,
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
+    await once(child, "spawn");
+    const wrapper = new Wrapper(child);
     const join = cgroup === null ? "" : `echo $$ >${quote(cgroup)}/cgroup.procs || exit\n`;
     const path = `PATH=${quote(`/usr/bin:/bin:${process.env.PATH ?? ""}`)}\n`;
     await wrapper.#ask(`${join}${path}${source}echo\n`);
@@ -58,12 +60,16 @@ export class Wrapper {
 
   /** Runs an `agentScript`. Its pid is written first, so a blank `pid` proves that the agent never ran. */
   release(script: string): void {
+    // The agent's shell outlives a wrapper that is killed, but nobody would record how the agent ended.
+    if (this.exited) return;
+    this.#released = true;
     this.#toAgent.write(`{ echo $$ >&6 || exit; ${script}; }\n`, () => this.#toAgent.destroy());
     this.child.unref();
   }
 
-  /** Lets a wrapper that was never released exit. */
+  /** Lets it exit, unless it was released. */
   async dismiss(): Promise<void> {
+    if (this.#released) return;
     for (const stream of this.child.stdio) stream?.destroy();
     if (!this.exited) await new Promise<void>((resolve) => this.child.once("exit", () => resolve()));
   }
@@ -78,7 +84,6 @@ export class Wrapper {
         );
       };
       if (this.exited) return ended();
-      child.once("error", reject);
       child.stdout.once("close", ended);
       child.stdout.once("data", (data) => {
         child.stdout.off("close", ended);
