@@ -26,7 +26,7 @@ export class Feed {
   readonly #revisions = new Map<string, number>();
   readonly #awake = new Set<string>();
   #behind = new Set<string>();
-  #agentsBehind = new Set<string>();
+  readonly #agentsBehind = new Set<string>();
   #checkAll = false;
 
   constructor(plane: Plane, link: { host: string; id: string }) {
@@ -80,9 +80,7 @@ export class Feed {
     const addresses = [...(all ? this.#assignments.keys() : this.#behind)];
     this.#checkAll = false;
     this.#behind = new Set();
-    // No agent has this revision, so they are read afresh.
-    const doubted = [...this.#agentsBehind].map((agent) => ({ agent, revision: -1 }));
-    this.#agentsBehind = new Set();
+    const doubted = this.#takeDoubtedAgents();
     const intended = await readIntent(
       this.#plane.db,
       this.#link,
@@ -119,6 +117,17 @@ export class Feed {
   #cursor(address: string): Cursor {
     const epoch = this.#assignments.get(address)?.epoch ?? 0;
     return { address, epoch, seq: this.#offers.sent({ address, epoch }) };
+  }
+
+  /** Those that still have an instance here. No agent has the revision -1, so they are read afresh. */
+  #takeDoubtedAgents(): { agent: string; revision: number }[] {
+    const doubted = [];
+    for (const { agent } of this.#assignments.values()) {
+      if (this.#agentsBehind.size === 0) break;
+      if (this.#agentsBehind.delete(agent)) doubted.push({ agent, revision: -1 });
+    }
+    this.#agentsBehind.clear();
+    return doubted;
   }
 
   #changedAgents(intended: Intended[]): { agent: string; revision: number }[] {

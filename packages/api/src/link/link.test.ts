@@ -54,6 +54,22 @@ describe("a link", () => {
     expect(await show("cut")).toMatchObject({ stale: false });
   });
 
+  test("carries no more of an agent whose last instance has left, since a spec may hold secrets", async () => {
+    const [left, next] = [await fleet.host("left"), await fleet.host("next")];
+    await fleet.apply("stays", '[placement]\nhost = "left"');
+    await fleet.apply("goes", '[placement]\nhost = "left"');
+    await Promise.all([left.assignment("stays"), left.assignment("goes")]);
+    await Promise.all([api().agents.remove({ name: "goes" }), left.conclude("goes", "vacate")]);
+    await expect.poll(() => left.instances.has("goes"), PATIENTLY).toBe(false);
+
+    const known = left.agents.get("goes");
+    await fleet.apply("goes", '[placement]\nhost = "next"');
+    await api().agents.pause({ name: "stays" });
+    await next.assignment("goes");
+    await expect.poll(() => left.agents.get("stays").desired, PATIENTLY).toBe("paused");
+    expect(left.agents.get("goes")).toBe(known);
+  });
+
   test("carries a backlog that is larger than one frame, in order", async () => {
     const host = await seat("backlog");
     await host.disconnect();
