@@ -16,6 +16,8 @@ export class Uplink {
   readonly #outbox: Outbox;
   /** The last entry that would survive a power cut. */
   #synced: number;
+  /** The last entry that a sync has been asked for. */
+  #due: number;
   #reporter: Reporter | null = null;
   #sendingBy: Reporter | null = null;
 
@@ -25,7 +27,7 @@ export class Uplink {
       (journal.get("acked") as number | undefined) ?? 0,
       entries.sort((a, b) => a.seq - b.seq),
     );
-    this.#synced = this.#outbox.last;
+    this.#synced = this.#due = this.#outbox.last;
   }
 
   get acked(): number {
@@ -44,7 +46,8 @@ export class Uplink {
       this.journal.set(`outbox/${entry.seq}`, entry);
     }
     const { last } = this.#outbox;
-    if (!due || last <= this.#synced) return;
+    if (!due || last <= this.#due) return;
+    this.#due = last;
     this.journal.synced(() => {
       this.#synced = last;
       this.#send();
