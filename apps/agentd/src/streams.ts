@@ -65,7 +65,7 @@ export class Streams {
     engine.observe(address, { type: "attached", id, actor: stream.actor });
     atClose(() => engine.observe(address, { type: "detached", id }));
     atClose(
-      engine.afterEachStep(() => {
+      engine.steps.afterEach(() => {
         if (engine.fleet.instance(address)?.attachments.some((attachment) => attachment.id === id)) return;
         channel.end(`${address} was stopped.`);
       }),

@@ -38,7 +38,7 @@ export async function attachTerminal(
   const hasFailed = (): boolean => (fleet.instance(address)?.failures ?? 0) > first.failures;
   // A shell needs only the folder, and is most wanted when the agent won't start.
   const canOpen = (): boolean => (shell ? !spec.workspace || Boolean(fleet.instance(address)?.workspace) : isActive());
-  await engine.until(() => canOpen() || hasFailed(), channel.signal);
+  await engine.steps.until(() => canOpen() || hasFailed(), channel.signal);
   if (!canOpen()) throw new Error(fleet.instance(address)?.error ?? `${address} did not start.`);
 
   const [run] = host.holdings.runsOf(address);
@@ -64,7 +64,7 @@ export async function attachTerminal(
     terminal.write(held);
     held = "";
   };
-  const stopPassing = engine.afterEachStep(pass);
+  const stopPassing = engine.steps.afterEach(pass);
   channel.signal.addEventListener("abort", () => {
     stopPassing();
     terminal.close();

@@ -251,9 +251,9 @@ test("a step that has no effect is neither written nor reported at once, but soo
   await engine.host.sampler.close();
   const before = reports.length;
   engine.observe("a", { type: "detached", id: "none" });
-  await engine.until(() => reports.length > before);
+  await engine.steps.until(() => reports.length > before);
   engine.observe("a", { type: "attached", id: "1", actor: "onlooker" });
-  await engine.until(() => true);
+  await engine.steps.until(() => true);
   expect([isWritten(), isReported()]).toEqual([false, false]);
   await expect.poll(() => [isWritten(), isReported()], PATIENT).toEqual([true, true]);
 });

@@ -22,7 +22,9 @@ export async function settle(engine: Engine): Promise<LeftRunning[]> {
   const isPending = (instance: Instance): boolean =>
     isEnding(instance) || (instance.state === "starting" && !patience.aborted);
   // Nothing is ended while the journal can't say so.
-  await engine.until(() => engine.host.journal.trouble !== null || ![...engine.fleet.instances()].some(isPending));
+  await engine.steps.until(
+    () => engine.host.journal.trouble !== null || ![...engine.fleet.instances()].some(isPending),
+  );
   return leftRunning(engine.fleet, engine.now());
 }
 
