@@ -189,6 +189,32 @@ test("a start that waits for a full disk doesn't time out", async () => {
   expect([await ending("m"), receipts()]).toMatchObject([{ status: "answered", generation: 1 }, []]);
 });
 
+test("an answer stays in the agent's output until the journal holds it", async () => {
+  // Writing over its output has the file emptied after each answer.
+  declare(`read -r _; echo '{"kind":"ready"}'
+while read -r _; do
+  echo read >>reads; until [ -e go ]; do sleep 0.01; done; echo '{"output":"x"}' >/dev/stdout
+done`);
+  send("m");
+  await expect.poll(reads, PATIENT).toBe(1);
+  const free = fillDisk();
+  writeFileSync(file("go"), "");
+  await ending("m");
+  await engine.close();
+  free();
+  facts = [];
+  await open();
+  expect(engine.fleet.instance("a").queue).toEqual([]);
+  expect([await ending("m"), reads()]).toMatchObject([{ status: "answered", output: "x" }, 1]);
+});
+
+test("an agent that writes the same answer over its last is heard each time", async () => {
+  declare(`read -r _; echo '{"kind":"ready"}'; while read -r _; do echo '{"output":"x"}' >/dev/stdout; done`);
+  const ids = ["one", "two", "three", "four"];
+  for (const id of ids) send(id);
+  for (const id of ids) expect(await ending(id)).toMatchObject({ output: "x", generation: 1 });
+});
+
 test("no sidecar is started while the disk is full", async () => {
   declare(ECHO, '[lifecycle]\nresidency = "on-demand"\n[[sidecars]]\ncommand = "sleep"\nargs = ["600"]');
   const take = vi.spyOn(Spares.prototype, "take");

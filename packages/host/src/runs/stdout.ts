@@ -17,6 +17,7 @@ export class RunStdout {
   readonly #rewrites: Rewrites;
   lines: LineReader;
   #reclaimed = 0;
+  #closed = false;
   #canPunch = process.platform === "linux";
   /** Such an agent may write the same answer over its last, which only shows if we empty the file in between. */
   #rewritten = false;
@@ -43,10 +44,7 @@ export class RunStdout {
 
   /** The lines that end in the next stretch of the file, or `null` at its end. */
   next(): string[] | null {
-    if (this.#rewrites.happened()) {
-      this.#rewritten = true;
-      this.#startOver();
-    }
+    this.#noticeRewrite();
     // Nothing is read that `rewrites` has not seen the start of.
     return this.#rewrites.sawText ? this.lines.next() : null;
   }
@@ -89,16 +87,31 @@ export class RunStdout {
         }),
       );
     } else if (quiet && this.size() === offset) {
-      ftruncateSync(this.#fd, 0);
-      this.#rewrites.forget();
-      this.#startOver();
-      saved(() => {});
+      saved(() => this.#empty() && saved(() => {}));
     }
   }
 
   close(): void {
+    this.#closed = true;
     this.#watch.close();
     closeSync(this.#fd);
+  }
+
+  /** Whether it did, which it doesn't if anything has been written since the last read. */
+  #empty(): boolean {
+    if (this.#closed) return false;
+    this.#noticeRewrite();
+    if (this.offset === 0 || this.size() !== this.offset) return false;
+    ftruncateSync(this.#fd, 0);
+    this.#rewrites.forget();
+    this.#startOver();
+    return true;
+  }
+
+  #noticeRewrite(): void {
+    if (!this.#rewrites.happened()) return;
+    this.#rewritten = true;
+    this.#startOver();
   }
 
   #startOver(): void {
