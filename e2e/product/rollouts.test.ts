@@ -73,6 +73,8 @@ test("a good rollout follows its preview to completion, and its policy stays unt
 
 test("a lost conversation rolls it back, saying why", async () => {
   const names = await declareTeam("bad", 3, { hello: `echo '{"kind":"session","session":"'$$'"}'` });
+  // Without a turn there is nothing to lose, and the canary's first wake would pass.
+  for (const name of names) await rig.send(name);
   const { id } = await start("bad");
   const ended = await drive(id, ({ status }) => status !== "running");
 
