@@ -1,7 +1,9 @@
 import postgres from "postgres";
+import type { Daemon } from "../../e2e/rig/daemon.ts";
 import type { Rig } from "../../e2e/rig/rig.ts";
 import { shellAgent } from "./agents.ts";
 import { inParallel } from "./sample.ts";
+import { untilSettled } from "./settled.ts";
 
 export interface Population {
   instances: number;
@@ -49,4 +51,8 @@ export async function populate(rig: Rig, { instances, rows }: Population): Promi
     from generate_series(1, ${rows}) n on conflict do nothing`);
   await sql`vacuum analyze`;
   await sql.end();
+
+  // A server that had seen this history grow would have described it long ago. A new one does so at once.
+  await (rig.daemons[0] as Daemon).restart("SIGTERM");
+  await untilSettled(rig);
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Daemon } from "../../e2e/rig/daemon.ts";
-import { untilSettled, withQuestion } from "./fleet.ts";
+import { untilSettled } from "../kit/settled.ts";
+import { withQuestion } from "./fleet.ts";
 import type { Stopwatch } from "./stopwatch.ts";
 
 export async function runCommands({ rig, run }: Stopwatch): Promise<void> {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { days, hours } from "@torpor/core/time";
 import { until } from "../../e2e/rig/until.ts";
-import { untilSettled, withQuestion } from "./fleet.ts";
+import { untilSettled } from "../kit/settled.ts";
+import { withQuestion } from "./fleet.ts";
 import type { Stopwatch } from "./stopwatch.ts";
 
 const address = "agent/0";

@@ -15,7 +15,7 @@ export async function createPostgres(): Promise<{ url: string; drop: () => Promi
   const adminUrl = process.env.TORPOR_TEST_DATABASE_URL;
   if (!adminUrl) throw new Error("This needs Postgres. Set TORPOR_TEST_DATABASE_URL to an admin's URL.");
   const asAdmin = async (statement: string): Promise<void> => {
-    const sql = postgres(adminUrl, { max: 1 });
+    const sql = postgres(adminUrl, { max: 1, onnotice: () => {} });
     await sql.unsafe(statement).finally(() => sql.end());
   };
   const name = `torpor_${randomUUID().replaceAll("-", "")}`;
