@@ -1,7 +1,7 @@
 import { seconds } from "@torpor/core/time";
 import { instances } from "@torpor/db/schema/instances";
 import { signIns, type TokenRow, tokens } from "@torpor/db/schema/tokens";
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { Alarm } from "../bus/alarm.ts";
 import { missed } from "../bus/bus.ts";
 import { runTokenStored, tokensEnded } from "../bus/topics.ts";
@@ -70,12 +70,21 @@ const grantsOf = perPlane((plane) => {
   };
 });
 
-async function readGrant({ db }: Plane, hash: string, isSession: boolean): Promise<Grant> {
-  const [session] = isSession ? await db.select().from(signIns).where(eq(signIns.hash, hash)) : [];
-  const [token] = await db
+/** A message after a pause finds its token gone from the cache, so this query is built only once. */
+const tokenQueryOf = perPlane(({ db }) =>
+  db
     .select()
     .from(tokens)
-    .where(session ? eq(tokens.id, session.tokenId) : eq(tokens.hash, hash));
+    .where(eq(tokens.hash, sql.placeholder("hash")))
+    .prepare("token_by_hash"),
+);
+
+async function readGrant(plane: Plane, hash: string, isSession: boolean): Promise<Grant> {
+  const { db } = plane;
+  const [session] = isSession ? await db.select().from(signIns).where(eq(signIns.hash, hash)) : [];
+  const [token] = session
+    ? await db.select().from(tokens).where(eq(tokens.id, session.tokenId))
+    : await tokenQueryOf(plane).execute({ hash });
   if (!token) throw unauthorized("This server doesn't know that token.");
   if (token.revokedAt && token.role === "host") {
     throw new ApiError("UNAUTHORIZED", `The host ${token.name} was removed.`, { hostRemoved: true });
