@@ -3,7 +3,7 @@ import type { Daemon } from "../../e2e/rig/daemon.ts";
 import type { Rig } from "../../e2e/rig/rig.ts";
 import { shellAgent } from "./agents.ts";
 import { inParallel } from "./sample.ts";
-import { untilSettled } from "./settled.ts";
+import { untilIdle, untilSettled } from "./settled.ts";
 
 export interface Population {
   instances: number;
@@ -52,7 +52,8 @@ export async function populate(rig: Rig, { instances, rows }: Population): Promi
   await sql`vacuum analyze`;
   await sql.end();
 
-  // A server that had seen this history grow would have described it long ago. A new one does so at once.
+  // A server that had seen this history grow would have described it and rolled it up long ago. A new one does so at once.
   await (rig.daemons[0] as Daemon).restart("SIGTERM");
   await untilSettled(rig);
+  await untilIdle(rig);
 }
