@@ -9,10 +9,10 @@ import {
   statSync,
 } from "node:fs";
 import type { IncomingMessage } from "node:http";
-import { constants } from "node:os";
 import { resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { readJson, refusalOf, request } from "@torpor/client/request";
+import { atExit } from "../at-exit.ts";
 import { giveUpAfter } from "../connect.ts";
 import type { WaitOptions } from "../declare.ts";
 import { EXIT, Failure } from "../failure.ts";
@@ -27,10 +27,7 @@ export async function exportTo(given: string, options: WaitOptions): Promise<voi
   const file = existsSync(given) ? openFile(given, () => realpathSync(given)) : resolve(given);
   const draft = `${file}.${process.pid}.partial`;
   const fd = openFile(file, () => openSync(draft, "wx", 0o600));
-  process.on("exit", () => rmSync(draft, { force: true }));
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.on(signal, () => process.exit(128 + constants.signals[signal]));
-  }
+  atExit(() => rmSync(draft, { force: true }));
   giveUpAfter(options);
 
   const exporting = withServer({ mayCreate: false }, async (endpoint) => {

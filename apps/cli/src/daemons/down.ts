@@ -1,9 +1,9 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { requestStop } from "@torpor/agentd/request-stop";
 import { lockOwner } from "@torpor/host/home/lock";
 import { unless } from "@torpor/host/processes/errno";
+import { atExit } from "../at-exit.ts";
 import { giveUpAfter, isInsideRun } from "../connect.ts";
 import type { WaitOptions } from "../declare.ts";
 import { EXIT, Failure } from "../failure.ts";
@@ -25,10 +25,8 @@ export async function down({ force = false, ...options }: WaitOptions & { force?
   await signallableOwner(home, "agentd");
   if (server !== null) {
     writeFileSync(goingDownFile(home), "");
-    process.on("exit", () => rmSync(goingDownFile(home), { force: true }));
     // If the file stayed, `up` would never replace an agentd again.
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
-      process.on(signal, () => process.exit(128 + constants.signals[signal]));
+    atExit(() => rmSync(goingDownFile(home), { force: true }));
   }
 
   const { pid: agentd, left } = await withProgress("Waiting for the agents to be suspended", requestStop(home, force));
