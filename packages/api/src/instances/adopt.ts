@@ -17,7 +17,7 @@ import { awaitDone } from "../orders/outcome.ts";
 import type { Patience } from "../orders/wait.ts";
 import type { Plane } from "../plane.ts";
 import { ensureInstance, insertInstance } from "./create.ts";
-import { hostOf, lockInstance, requireLongLived } from "./find.ts";
+import { hostOf, lockInstance, refuseOneshot } from "./find.ts";
 import { moveInstance, requireHost } from "./move.ts";
 import { issueRequest, requestInput } from "./request.ts";
 import { readInstance } from "./view.ts";
@@ -40,7 +40,7 @@ export async function adoptSession(
 ): Promise<Instance> {
   const { session, workspace = null } = input;
   const { spec } = await currentAgent(plane, parseAddress(input.address).agent);
-  await requireLongLived(plane, input.address, "resume");
+  refuseOneshot(spec, "resume");
   const route = routeMessage(spec, input.address);
   const { address } = route;
   await requireUnclaimed(plane.db, address, session);

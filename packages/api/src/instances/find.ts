@@ -1,5 +1,6 @@
 import { formatAddress, parseAddress } from "@torpor/core/address/address";
 import { routeMessage } from "@torpor/core/address/route";
+import type { AgentSpec } from "@torpor/core/manifest/spec";
 import { type InstanceRow, instances } from "@torpor/db/schema/instances";
 import { eq, type SQL } from "drizzle-orm";
 import { z } from "zod";
@@ -67,7 +68,11 @@ export async function requireKnown(plane: Plane, address: string): Promise<void>
 
 /** Refuses what only a long-lived agent can do. */
 export async function requireLongLived(plane: Plane, address: string, verb: string): Promise<void> {
-  const { name, policy } = (await currentAgent(plane, parseAddress(address).agent)).spec;
+  refuseOneshot((await currentAgent(plane, parseAddress(address).agent)).spec, verb);
+}
+
+/** The same, for a caller that has read the agent already. */
+export function refuseOneshot({ name, policy }: AgentSpec, verb: string): void {
   if (policy.residency !== "oneshot") return;
   throw badRequest(
     `${name} is one-shot, so between messages it has no process to ${verb}. Send it a message, or set lifecycle.residency.`,

@@ -11,7 +11,7 @@ import { noSuchAgent } from "../agents/known.ts";
 import type { Caller } from "../auth/caller.ts";
 import { refused } from "../errors.ts";
 import { transact } from "../events/transact.ts";
-import { requireLongLived } from "../instances/find.ts";
+import { refuseOneshot } from "../instances/find.ts";
 import type { Plane } from "../plane.ts";
 import { conductProof } from "./conduct.ts";
 import { agentName, getProof } from "./read.ts";
@@ -48,7 +48,7 @@ async function provable(plane: Plane, name: string): Promise<AgentRow & Subject>
   const { db } = plane;
   const [row] = await db.select().from(agents).where(eq(agents.name, name));
   if (!row || row.spec.scratch) throw noSuchAgent(name);
-  await requireLongLived(plane, name, "suspend");
+  refuseOneshot(row.spec, "suspend");
   const awake = await db.$count(instances, and(eq(instances.agent, name), ne(instances.state, "cold")));
   return { ...row, atRest: row.desired === "paused" && awake === 0 };
 }
